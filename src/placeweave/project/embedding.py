@@ -1,0 +1,7 @@
+"""The `[embed]` table of the project file."""
+
+from placeweave.project.settings import Settings
+
+
+class EmbedSettings(Settings):
+    pass

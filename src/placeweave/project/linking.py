@@ -1,0 +1,7 @@
+"""The `[link]` table of the project file."""
+
+from placeweave.project.settings import Settings
+
+
+class LinkSettings(Settings):
+    pass

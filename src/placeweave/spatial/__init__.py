@@ -1,0 +1,1 @@
+"""Grids, spatial joins, adjacency, natural breaks and datums."""

@@ -1,0 +1,1 @@
+"""Releases, stored queries and the SPARQL engine."""

@@ -1,0 +1,122 @@
+"""Triple frames: the form in which RDF moves between stages.
+
+A triple frame has the string columns `s`, `p` and `o`, and `g` if it has graphs (null for the
+default graph). Each cell is one term in N-Triples syntax, so equal terms are equal strings and a
+line of N-Quads is a concatenation.
+"""
+
+from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path
+from typing import IO
+
+import polars as pl
+import pyoxigraph as ox
+
+from placeweave.errors import InputError
+from placeweave.vocabulary import XSD
+
+SCHEMA = {"s": pl.String, "p": pl.String, "o": pl.String}
+
+# Oxigraph's canonical spelling, so that parsed and generated literals compare equal.
+_ESCAPES = {chr(code): f"\\u{code:04X}" for code in (*range(0x20), 0x7F, 0xFFFE, 0xFFFF)} | {
+    "\\": "\\\\",
+    '"': '\\"',
+    "\b": "\\b",
+    "\t": "\\t",
+    "\n": "\\n",
+    "\f": "\\f",
+    "\r": "\\r",
+}
+_BATCH = 200_000
+
+
+def term(iri: str) -> str:
+    """A constant IRI as it stands in a frame."""
+    return f"<{iri}>"
+
+
+def iri(text: pl.Expr) -> pl.Expr:
+    """IRI terms from text that is known to be a valid IRI."""
+    return pl.concat_str(pl.lit("<"), text, pl.lit(">"))
+
+
+def literal(
+    text: pl.Expr,
+    *,
+    datatype: str | pl.Expr | None = None,
+    language: str | pl.Expr | None = None,
+) -> pl.Expr:
+    """Literal terms from any text. A null language or datatype gives a plain string."""
+    escaped = text.cast(pl.String).str.replace_many(_ESCAPES)
+    suffix = pl.lit("")
+    if datatype is not None:
+        name = pl.lit(datatype) if isinstance(datatype, str) else datatype
+        suffix = pl.when(name != XSD.string).then(pl.lit("^^") + iri(name)).otherwise(suffix)
+    if language is not None:
+        tag = pl.lit(language) if isinstance(language, str) else language
+        suffix = pl.coalesce(pl.lit("@") + tag.str.to_lowercase(), suffix)
+    return pl.concat_str(pl.lit('"'), escaped, pl.lit('"'), suffix)
+
+
+def is_literal(terms: pl.Expr) -> pl.Expr:
+    return terms.str.starts_with('"')
+
+
+def value(terms: pl.Expr) -> pl.Expr:
+    """The IRI or the lexical form of each term."""
+    lexical = terms.str.extract(r'^"(.*)"').str.replace_many({v: k for k, v in _ESCAPES.items()})
+    bare = terms.str.strip_prefix("<").str.strip_suffix(">")
+    return pl.when(is_literal(terms)).then(lexical).otherwise(bare)
+
+
+def language(terms: pl.Expr) -> pl.Expr:
+    """The language tag of each term, or null."""
+    return terms.str.extract(r'"@([\w-]+)$')
+
+
+def from_quads(quads: Iterable[ox.Quad]) -> pl.DataFrame:
+    """A triple frame, with `g`, of Oxigraph's quads."""
+    rows = (
+        (str(s), str(p), str(o), None if type(g) is ox.DefaultGraph else str(g))
+        for s, p, o, g in quads
+    )
+    schema = SCHEMA | {"g": pl.String}
+    frames = [pl.DataFrame(schema=schema)]
+    while batch := list(islice(rows, _BATCH)):
+        frames.append(pl.DataFrame(batch, schema=schema, orient="row"))
+    return pl.concat(frames)
+
+
+def read(path: Path) -> pl.DataFrame:
+    """A triple frame, with `g`, of an RDF file in the format that its suffix names."""
+    try:
+        quads = ox.parse(
+            path=path,
+            format=format_of(path),
+            base_iri=path.resolve().as_uri(),
+            rename_blank_nodes=True,
+        )
+        return from_quads(quads)
+    except (SyntaxError, OSError) as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def format_of(path: Path) -> ox.RdfFormat:
+    suffix = path.suffix.lower().removeprefix(".")
+    if found := ox.RdfFormat.from_extension("rdf" if suffix == "owl" else suffix):
+        return found
+    raise InputError(
+        f"{path}: not the name of an RDF file. End it in .ttl, .nt, .nq, .trig, .rdf or .jsonld."
+    )
+
+
+def write(triples: pl.DataFrame | pl.LazyFrame, file: Path | IO[bytes]) -> None:
+    """Write a triple frame as N-Quads, in the order of its rows."""
+    frame = triples.lazy()
+    last = pl.col("o")
+    if "g" in frame.collect_schema():
+        last = pl.concat_str("o", "g", separator=" ", ignore_nulls=True)
+    frame.select("s", "p", last).sink_csv(
+        file, include_header=False, separator=" ", quote_style="never", line_terminator=" .\n"
+    )
