@@ -1,4 +1,4 @@
-"""Writing files whole, and hashing them."""
+"""Writing files whole, hashing them, and where caches go."""
 
 import hashlib
 import os
@@ -33,3 +33,12 @@ def flush(path: Path) -> None:
 def sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def cache_folder(name: str) -> Path:
+    """A folder for files that can be made again, under `$PLACEWEAVE_CACHE` or the user's cache."""
+    from platformdirs import user_cache_path
+
+    folder = Path(os.environ.get("PLACEWEAVE_CACHE") or user_cache_path("placeweave")) / name
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
