@@ -1,0 +1,109 @@
+"""CSV and its relatives."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterator
+from itertools import islice
+from pathlib import Path
+
+import polars as pl
+
+from placeweave.errors import InputError
+from placeweave.project.tables import TableSettings
+from placeweave.sources import headers
+from placeweave.sources.table import Table, numbered
+from placeweave.sources.unpacking import read_text
+
+SEPARATORS = ",;\t|"
+
+_SAMPLE_CHARACTERS = 1 << 20
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\n')
+
+# One cell can hold a whole district's outline.
+csv.field_size_limit(2**31 - 1)
+
+
+def read_delimited(path: Path, settings: TableSettings, expect: Collection[str]) -> Table:
+    text = read_text(path, encoding=settings.encoding)
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    candidates = settings.separator or SEPARATORS
+    if declared := _SEPARATOR_LINE.match(text):
+        candidates, text = settings.separator or declared[1], text[declared.end() :]
+    start = text[:_SAMPLE_CHARACTERS]
+    if re.match(r"\s*<(!doctype|html|\?xml)", start, re.IGNORECASE):
+        raise InputError(f"{path.name} is a web page or XML, not a table. Export it as CSV.")
+
+    layouts = (_Layout(start, mark, settings.header_row, expect) for mark in candidates)
+    layout = max(layouts, key=lambda layout: layout.fit)
+    headers.check_width(layout.width, path.name)
+    cells = _parse_fast(text, layout)
+    if cells is None:
+        cells = _parse_leniently(text, layout, path.name)
+    frame = headers.below_header(numbered(cells, cells.height), layout.header, path.name)
+    return Table(frame, path.name, separator=layout.separator)
+
+
+class _Layout:
+    """How the start of a file reads with one separator."""
+
+    def __init__(
+        self, start: str, separator: str, header_row: int | None, expect: Collection[str]
+    ) -> None:
+        searched = headers.SEARCHED_ROWS + (header_row or 0)
+        rows = list(islice(_rows(start, separator, strict=False), searched))
+        self.separator = separator
+        self.header = header_row - 1 if header_row else headers.find_header(rows, expect)
+        names = rows[self.header] if self.header < len(rows) else []
+        self.width = max(len(names), 1)
+        fitting = sum(
+            min(2, self.width) <= len(row) and not any(row[self.width :])
+            for row in rows[self.header :]
+        )
+        self.fit = (headers.count_expected(names, expect), self.width > 1, fitting, self.width)
+
+
+def _rows(text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _schema(width: int) -> pl.Schema:
+    return pl.Schema({str(position): pl.String for position in range(width)})
+
+
+def _parse_fast(text: str, layout: _Layout) -> pl.DataFrame | None:
+    """The cells of a file that keeps to RFC 4180, else None."""
+    try:
+        cells = pl.read_csv(
+            text.encode(),
+            has_header=False,
+            separator=layout.separator,
+            schema=_schema(layout.width),
+            missing_columns="insert",
+        )
+    except pl.exceptions.PolarsError:
+        return None
+    # Polars takes a quote that follows a space for part of the cell.
+    padded_quote = pl.any_horizontal(pl.all().str.starts_with(' "').any())
+    return None if cells.select(padded_quote).item() else cells
+
+
+def _parse_leniently(text: str, layout: _Layout, name: str) -> pl.DataFrame:
+    """The cells of a file with stray quotes or separators, or an error that names the row."""
+    rows: list[list[str]] = []
+    try:
+        for row in _rows(text, layout.separator, strict=True):
+            if len(rows) > layout.header and any(map(str.strip, row[layout.width :])):
+                raise InputError(
+                    f"{name}, row {len(rows) + 1} has {len(row)} cells, but the header in row "
+                    f"{layout.header + 1} has {layout.width}. "
+                    f"Put double quotes around any cell that holds {layout.separator!r}."
+                )
+            rows.append(row[: layout.width] + [""] * (layout.width - len(row)))
+    except csv.Error as error:
+        raise InputError(
+            f"{name}, row {len(rows) + 1}: a cell starts with a double quote and does not end "
+            'with one. Put quotes around the whole cell and double those inside: "The ""Old"" Mill".'
+        ) from error
+    return pl.DataFrame(rows, schema=_schema(layout.width), orient="row")

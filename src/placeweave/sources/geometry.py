@@ -1,0 +1,175 @@
+"""A table's positions as valid two-dimensional geometries in CRS84."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from placeweave.errors import InputError
+from placeweave.progress import log
+from placeweave.sources.table import ROW, Geometries, Table, header_key
+from placeweave.spatial.datums import CRS84, Coordinates, in_degrees, to_crs84
+
+Bounds = tuple[float, float, float, float]
+Mask = NDArray[np.bool_]
+
+LONGITUDE_NAMES = frozenset({"lon", "lng", "long", "longitude", "经度", "經度"})
+LATITUDE_NAMES = frozenset({"lat", "latitude", "纬度", "緯度"})
+
+_SEXAGESIMAL = (
+    r"^(?<before>[NSEW-])?\s*(?<degrees>[0-9]+(?:[.,][0-9]+)?)\s*[°º度]?\s*"
+    r"(?:(?<minutes>[0-5]?[0-9](?:[.,][0-9]+)?)\s*['′’分]\s*)?"
+    r"""(?:(?<seconds>[0-5]?[0-9](?:[.,][0-9]+)?)\s*(?:["″”秒]|'')\s*)?(?<after>[NSEW])?$"""
+)
+
+
+def locate(
+    table: Table,
+    *,
+    x: str | None = None,
+    y: str | None = None,
+    wkt: str | None = None,
+    crs: str | None = None,
+    area: Bounds | None = None,
+) -> Geometries:
+    """Geometries from the columns named, else the table's own. A row without one has None.
+
+    Given the study `area` in CRS84, positions that would lie in it if swapped are reported.
+    """
+    import shapely
+
+    if x and y:
+        coordinates = _coordinates(table, table.column(x), table.column(y))
+        rows = np.flatnonzero(~np.isnan(coordinates).any(axis=1))
+        points = np.full(len(table), None)
+        points[rows] = shapely.points(_to_crs84(table, coordinates[rows], rows, crs, area))
+        return points
+
+    shapes = _parse_wkt(table, table.column(wkt)) if wkt else table.geometries.copy()
+    shapes[shapely.is_empty(shapes)] = None
+    shapes[_placeholders(table, (shapely.bounds(shapes) == 0).all(axis=1))] = None
+    coordinates, rows = shapely.get_coordinates(shapes, return_index=True)
+    coordinates = _to_crs84(table, coordinates, rows, crs or (None if wkt else table.crs), area)
+    # Coordinates without a height flatten the geometries that take them.
+    return _repair(table, shapely.set_coordinates(shapes, coordinates))
+
+
+def _coordinates(table: Table, x: str, y: str) -> Coordinates:
+    if header_key(x) in LATITUDE_NAMES and header_key(y) in LONGITUDE_NAMES:
+        raise InputError(f'{table.name}: x is the longitude. Set x = "{y}" and y = "{x}".')
+    coordinates = np.column_stack([_degrees(table, x), _degrees(table, y)])
+    _report(table, np.isnan(coordinates).sum(axis=1) == 1, "only one coordinate, so no position")
+    coordinates[_placeholders(table, (coordinates == 0).all(axis=1))] = np.nan
+    return coordinates
+
+
+def _degrees(table: Table, column: str) -> NDArray[np.float64]:
+    """A column of numbers, some of which may be written as 40°42′46″N."""
+    marked = table.frame[column].str.contains("[°º度NSW]|E$|^E").fill_null(False)
+    if not marked.any():
+        return table.numbers(column).to_numpy()
+    parts = table.frame[column].str.extract_groups(_SEXAGESIMAL).struct.unnest()
+    degrees, minutes, seconds = (
+        pl.col(part).str.replace(",", ".").cast(float) for part in ("degrees", "minutes", "seconds")
+    )
+    sign = pl.when(pl.coalesce("before", "after").is_in(["S", "W", "-"])).then(-1).otherwise(1)
+    angle = sign * (degrees + minutes.fill_null(0) / 60 + seconds.fill_null(0) / 3600)
+    angles = parts.select(pl.when(marked).then(angle)).to_series()
+    rest = table.with_columns(pl.when(angles.is_null()).then(column).alias(column))
+    return rest.numbers(column).fill_null(angles).to_numpy()
+
+
+def _parse_wkt(table: Table, column: str) -> Geometries:
+    import shapely
+
+    cells = table.frame[column]
+    shapes: Geometries = shapely.from_wkt(cells.to_numpy(), on_invalid="fix")
+    if (faulty := pl.Series(shapely.is_missing(shapes)) & cells.is_not_null()).any():
+        advice = "Write it as POINT (longitude latitude). Excel cuts cells at 32,767 characters."
+        raise table.refusal(column, faulty, "is not a geometry in well-known text", advice)
+    return shapes
+
+
+def _placeholders(table: Table, at_origin: Mask) -> Mask:
+    _report(table, at_origin, "the coordinates 0, 0, taken as no position")
+    return at_origin
+
+
+def _to_crs84(
+    table: Table,
+    coordinates: Coordinates,
+    rows: NDArray[np.intp],
+    crs: str | None,
+    area: Bounds | None,
+) -> Coordinates:
+    """`rows` gives the position in the table that each pair of coordinates belongs to."""
+    if not len(rows):
+        return coordinates
+
+    def fault(faulty: Mask, problem: str) -> InputError:
+        x, y = coordinates[faulty.argmax()]
+        others = len(np.unique(rows[faulty])) - 1
+        more = f" (and {others:,} more)" if others else ""
+        where = table.where(table.frame[ROW][int(rows[faulty.argmax()])])
+        return InputError(f"{where}{more}: x = {x:.10g}, y = {y:.10g} {problem}")
+
+    on_globe = _inside(coordinates, (-180, -90, 180, 90))
+    with _naming(table):
+        degrees = in_degrees(crs or CRS84)
+    if degrees and not on_globe.all():
+        if _inside(coordinates[~on_globe], (-90, -180, 90, 180)).all():
+            raise fault(~on_globe, "look swapped: x is the longitude, and y the latitude.")
+        if on_globe.mean() > 0.5:
+            raise fault(~on_globe, "is not a longitude and latitude. Correct or drop the row.")
+        raise fault(
+            ~on_globe,
+            'are not degrees. Set crs to the system that they are in, such as "EPSG:2263".',
+        )
+    if not degrees and on_globe.all():
+        raise fault(on_globe, 'look like degrees, but the crs is projected. Set crs = "EPSG:4326".')
+
+    with _naming(table):
+        converted = to_crs84(coordinates, crs or CRS84)
+    if (lost := ~np.isfinite(converted).all(axis=1)).any():
+        raise fault(lost, "lies outside its coordinate system. Check crs.")
+    if area and (outside := ~_inside(converted, area)).any():
+        swapped = outside.copy()
+        swapped[outside] = _inside(to_crs84(coordinates[outside, ::-1], crs or CRS84), area)
+        if swapped.sum() > (~outside).sum():
+            raise fault(swapped, "look swapped: the other way round they lie in the area.")
+        _report(table, np.isin(range(len(table)), rows[swapped]), "x and y that look swapped")
+    return converted
+
+
+def _inside(coordinates: Coordinates, bounds: Bounds) -> Mask:
+    x, y = coordinates.T
+    west, south, east, north = bounds
+    inside: Mask = (x >= west) & (x <= east) & (y >= south) & (y <= north)
+    return inside
+
+
+def _repair(table: Table, shapes: Geometries) -> Geometries:
+    import shapely
+
+    invalid = ~shapely.is_valid(shapes) & ~shapely.is_missing(shapes)
+    _report(table, invalid, "an invalid outline, now repaired")
+    shapes[invalid] = shapely.make_valid(shapes[invalid], method="structure", keep_collapsed=True)
+    return shapes
+
+
+def _report(table: Table, affected: Mask, what: str) -> None:
+    rows = table.frame[ROW].filter(affected)
+    if len(rows):
+        shown = ", ".join(map(str, rows.head(5))) + (", ..." if len(rows) > 5 else "")
+        count = f"1 {table.unit} has" if len(rows) == 1 else f"{len(rows):,} {table.unit}s have"
+        log.warning("%s: %s %s (%s).", table.name, count, what, shown)
+
+
+@contextmanager
+def _naming(table: Table) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{table.name}: {error}") from error
