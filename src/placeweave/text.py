@@ -62,11 +62,10 @@ _FOLDED = _Folded()
 
 def _simplified(character: str) -> str:
     # Some Japanese short forms are Chinese characters with another meaning, such as 芸 and 弁.
-    if not character.encode("gb2312", "ignore") and not character.encode("big5", "ignore"):
-        character = _converter("jp2t")(character)
-    while (simpler := _VARIANTS.get(character) or _converter("t2s")(character)) != character:
-        character = simpler
-    return character
+    chinese = character.encode("gb2312", "ignore") or character.encode("big5", "ignore")
+    traditional = character if chinese else _converter("jp2t")(character)
+    simpler = _VARIANTS.get(character) or _converter("t2s")(traditional)
+    return character if simpler == character else _simplified(simpler)
 
 
 @cache

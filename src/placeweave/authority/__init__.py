@@ -1,0 +1,1 @@
+"""Matching names of persons, organisations and places against an authority."""
