@@ -5,7 +5,8 @@ default graph). Each cell is one term in N-Triples syntax, so equal terms are eq
 line of N-Quads is a concatenation.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from io import BytesIO
 from itertools import islice
 from pathlib import Path
 from typing import IO
@@ -14,7 +15,8 @@ import polars as pl
 import pyoxigraph as ox
 
 from placeweave.errors import InputError
-from placeweave.vocabulary import XSD
+from placeweave.files import replacing
+from placeweave.vocabulary import PREFIXES, XSD
 
 SCHEMA = {"s": pl.String, "p": pl.String, "o": pl.String}
 
@@ -120,3 +122,38 @@ def write(triples: pl.DataFrame | pl.LazyFrame, file: Path | IO[bytes]) -> None:
     frame.select("s", "p", last).sink_csv(
         file, include_header=False, separator=" ", quote_style="never", line_terminator=" .\n"
     )
+
+
+def to_quads(frames: Iterable[pl.DataFrame]) -> Iterator[ox.Quad]:
+    """Oxigraph's quads of triple frames."""
+    for frame in frames:
+        write(frame, lines := BytesIO())
+        yield from ox.parse(lines.getvalue(), ox.RdfFormat.N_QUADS, lenient=True)
+
+
+def save(frames: Iterable[pl.DataFrame], path: Path) -> int:
+    """Write triple frames, whole or not at all, in the format that the suffix names.
+
+    Returns how many rows there were.
+    """
+    rdf_format = format_of(path)
+    count = 0
+
+    def checked() -> Iterator[pl.DataFrame]:
+        nonlocal count
+        for frame in frames:
+            if not rdf_format.supports_datasets and "g" in frame and frame["g"].count():
+                raise InputError(
+                    f"{path}: {rdf_format.name} cannot hold named graphs. "
+                    "End the name in .nq, .trig or .jsonld."
+                )
+            count += len(frame)
+            yield frame
+
+    with replacing(path) as draft, draft.open("wb") as file:
+        if rdf_format in (ox.RdfFormat.N_QUADS, ox.RdfFormat.N_TRIPLES):
+            for frame in checked():
+                write(frame, file)
+        else:
+            ox.serialize(to_quads(checked()), file, rdf_format, prefixes=PREFIXES)
+    return count
