@@ -7,6 +7,8 @@ from hypothesis import HealthCheck, settings
 
 from placeweave.cli import main
 
+pytest_plugins = ["tests.browser"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,
