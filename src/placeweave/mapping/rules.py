@@ -47,7 +47,8 @@ class Template:
         """A template with neighbouring texts joined, so that equal templates compare equal."""
         joined: list[str | Reference] = []
         for is_text, run in groupby(filter(None, parts), key=lambda part: isinstance(part, str)):
-            joined.extend(["".join(map(str, run))] if is_text else run)
+            neighbours = list(run)
+            joined += ["".join(map(str, neighbours))] if is_text else neighbours
         return cls(tuple(joined))
 
 
