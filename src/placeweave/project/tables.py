@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Literal, Self, TypeVar
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from placeweave.project.settings import Settings
 
@@ -78,7 +79,7 @@ class TableSettings(Settings):
     """The key of a JSON file that holds the records, with dots between nested keys."""
     header_row: Annotated[int, Field(ge=1)] | None = None
     """The row that holds the column names, counted from 1."""
-    separator: Annotated[str, Field(pattern=r"^[\t -!#-~]$")] | None = None
+    separator: str | None = None
     """The character between the cells of a text file."""
     encoding: str | None = None
     """The encoding of a text file or Shapefile, such as "big5"."""
@@ -112,6 +113,13 @@ class TableSettings(Settings):
         if self.x and self.wkt:
             raise ValueError("give either x and y, or wkt")
         return self
+
+    @field_validator("separator")
+    @classmethod
+    def _is_one_character(cls, separator: str | None) -> str | None:
+        if separator is not None and not re.fullmatch(r"[\t -!#-~]", separator):
+            raise ValueError('give one character, such as ";" or "\\t"')
+        return separator
 
     def files(self, resolve: Callable[[str], Path]) -> list[Path]:
         """Every file that reading this table opens."""

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -12,7 +13,7 @@ import polars as pl
 from placeweave.errors import InputError
 from placeweave.project.tables import TableSettings
 from placeweave.sources import headers
-from placeweave.sources.table import Table, numbered
+from placeweave.sources.table import Table
 from placeweave.sources.unpacking import read_text
 
 SEPARATORS = ",;\t|"
@@ -38,11 +39,13 @@ def read_delimited(path: Path, settings: TableSettings, expect: Collection[str])
     layouts = (_Layout(start, mark, settings.header_row, expect) for mark in candidates)
     layout = max(layouts, key=lambda layout: layout.fit)
     headers.check_width(layout.width, path.name)
-    cells = _parse_fast(text, layout)
+    data = text.encode()
+    del text
+    cells = _parse_fast(data, layout)
     if cells is None:
-        cells = _parse_leniently(text, layout, path.name)
-    frame = headers.below_header(numbered(cells, cells.height), layout.header, path.name)
-    return Table(frame, path.name, separator=layout.separator)
+        cells = _parse_leniently(data.decode(), layout, path.name)
+    table = headers.below_header(cells, layout.header, path.name)
+    return replace(table, separator=layout.separator)
 
 
 class _Layout:
@@ -72,11 +75,11 @@ def _schema(width: int) -> pl.Schema:
     return pl.Schema({str(position): pl.String for position in range(width)})
 
 
-def _parse_fast(text: str, layout: _Layout) -> pl.DataFrame | None:
+def _parse_fast(data: bytes, layout: _Layout) -> pl.DataFrame | None:
     """The cells of a file that keeps to RFC 4180, else None."""
     try:
         cells = pl.read_csv(
-            text.encode(),
+            data,
             has_header=False,
             separator=layout.separator,
             schema=_schema(layout.width),
@@ -104,6 +107,6 @@ def _parse_leniently(text: str, layout: _Layout, name: str) -> pl.DataFrame:
     except csv.Error as error:
         raise InputError(
             f"{name}, row {len(rows) + 1}: a cell starts with a double quote and does not end "
-            'with one. Put quotes around the whole cell and double those inside: "The ""Old"" Mill".'
+            'with one. Quote the whole cell and double the quotes inside: "The ""Old"" Mill".'
         ) from error
     return pl.DataFrame(rows, schema=_schema(layout.width), orient="row")

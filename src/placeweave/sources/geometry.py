@@ -18,6 +18,7 @@ Mask = NDArray[np.bool_]
 LONGITUDE_NAMES = frozenset({"lon", "lng", "long", "longitude", "经度", "經度"})
 LATITUDE_NAMES = frozenset({"lat", "latitude", "纬度", "緯度"})
 
+_GLOBE = (-180, -90, 180, 90)
 _SEXAGESIMAL = (
     r"^(?<before>[NSEW-])?\s*(?<degrees>[0-9]+(?:[.,][0-9]+)?)\s*[°º度]?\s*"
     r"(?:(?<minutes>[0-5]?[0-9](?:[.,][0-9]+)?)\s*['′’分]\s*)?"
@@ -115,7 +116,7 @@ def _to_crs84(
         where = table.where(table.frame[ROW][int(rows[faulty.argmax()])])
         return InputError(f"{where}{more}: x = {x:.10g}, y = {y:.10g} {problem}")
 
-    on_globe = _inside(coordinates, (-180, -90, 180, 90))
+    on_globe = _inside(coordinates, _GLOBE)
     with _naming(table):
         degrees = in_degrees(crs or CRS84)
     if degrees and not on_globe.all():
@@ -132,7 +133,7 @@ def _to_crs84(
 
     with _naming(table):
         converted = to_crs84(coordinates, crs or CRS84)
-    if (lost := ~np.isfinite(converted).all(axis=1)).any():
+    if (lost := ~_inside(converted, _GLOBE)).any():
         raise fault(lost, "lies outside its coordinate system. Check crs.")
     if area and (outside := ~_inside(converted, area)).any():
         swapped = outside.copy()

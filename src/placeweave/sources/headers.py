@@ -8,7 +8,7 @@ import polars as pl
 
 from placeweave.errors import InputError
 from placeweave.progress import log
-from placeweave.sources.table import ROW, header_key
+from placeweave.sources.table import ROW, Table, header_key, numbered
 
 SEARCHED_ROWS = 100
 MAX_COLUMNS = 16_384
@@ -21,30 +21,38 @@ def count_expected(row: Row, expect: Collection[str]) -> int:
 
 
 def find_header(rows: Sequence[Row], expect: Collection[str]) -> int:
-    """The position of the row with the most expected names, else of the first full one."""
-    hits = [count_expected(row, expect) for row in rows]
+    """The position of the row with the most expected names, else of the first that is no note."""
     filled = [sum(1 for cell in row if cell and cell.strip()) for row in rows]
-    if not any(filled):
-        return 0
-    if any(hits):
-        # A title may be the very word that names a column, so a fuller row wins a tie.
-        return max(range(len(rows)), key=lambda i: (hits[i], min(filled[i], 2), -i))
     usual = median_high([count for count in filled if count > 1] or [1])
-    first_full = next(i for i, count in enumerate(filled) if count >= usual)
-    # A header may leave a few columns unnamed, but no empty row parts it from the data.
-    header = first_full
-    while header and filled[header - 1] > max(1, usual / 2):
-        header -= 1
-    return header
+
+    def is_note(position: int) -> bool:
+        """Whether the row is a title or remark, rather than a header with unnamed columns."""
+        if filled[position] >= usual or filled[position] <= usual / 2:
+            return filled[position] < usual
+        full = next((i for i in range(position, len(rows)) if filled[i] >= usual), position)
+        has_digits = any(cell and cell.strip()[:1].isdigit() for cell in rows[full])
+        return not filled[full - 1] or (full == position + 1 and not has_digits)
+
+    first = next((position for position in range(len(rows)) if not is_note(position)), 0)
+    hits = [count_expected(row, expect) for row in rows]
+    # Further down, one cell that reads "Y" or "ID" is more likely to be data than a name.
+    candidates = [
+        i
+        for i, count in enumerate(hits)
+        if count and (i <= first or count >= min(2, filled[i]) or not filled[i - 1])
+    ]
+    # A title may be the very word that names a column, so a fuller row wins a tie.
+    return max(candidates, key=lambda i: (hits[i], min(filled[i], 2)), default=first)
 
 
-def below_header(grid: pl.DataFrame, header: int, name: str) -> pl.DataFrame:
+def below_header(cells: pl.DataFrame, header: int, name: str) -> Table:
     """The rows below the header, under its names, without empty rows and repeats of the header."""
+    grid = numbered(cells, cells.height)
     if header >= grid.height or not any(grid.drop(ROW).row(header)):
         if header == 0:
             raise InputError(f"{name} is empty.")
         raise InputError(f"{name}: row {header + 1} is empty, so it cannot be the header row.")
-    if grid.head(header).select(pl.any_horizontal(pl.exclude(ROW).is_not_null()).any()).item():
+    if any(map(any, grid.drop(ROW).head(header).rows())):
         log.info("%s: the column names are taken from row %d.", name, header + 1)
     titles = grid.drop(ROW).row(header, named=True)
     body = grid.slice(header + 1)
@@ -53,9 +61,17 @@ def below_header(grid: pl.DataFrame, header: int, name: str) -> pl.DataFrame:
     empty = pl.all_horizontal(pl.col(used).is_null())
     repeat = pl.all_horizontal(pl.col(c).eq_missing(title) for c, title in named.items())
     body = body.filter(~(empty | repeat) if len(named) > 1 else ~empty)
+
     positions = {column: position for position, column in enumerate(titles, 1)}
-    names = distinct([" ".join(named.get(c, f"column {positions[c]}").split()) for c in used])
-    return body.select(*(pl.col(c).alias(n) for c, n in zip(used, names, strict=True)), ROW)
+    spelled = distinct([" ".join(named.get(c, f"column {positions[c]}").split()) for c in used])
+    names = dict(zip(used, spelled, strict=True))
+    return Table(
+        body.select(*used, ROW).rename(names),
+        name,
+        grid=cells,
+        header_row=header + 1,
+        positions={names[column]: positions[column] for column in used},
+    )
 
 
 def distinct(names: Sequence[str]) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
+import numpy as np
 import polars as pl
 
 from placeweave.errors import InputError, listing
@@ -39,10 +40,8 @@ def join(table: Table, keys: Sequence[pl.Series], other: Table, settings: JoinSe
     )
     if table.shapes is not None or other.shapes is None:
         return result
-    shapes = (
-        other.shapes[pairs["right"].fill_null(0).to_numpy()] if len(other) else result.geometries
-    )
-    shapes[pairs["right"].is_null().to_numpy()] = None
+    with_blank = np.append(other.geometries, np.full(1, None))
+    shapes = with_blank[pairs["right"].fill_null(len(other)).to_numpy()]
     return replace(result, shapes=shapes, crs=other.crs)
 
 

@@ -11,6 +11,11 @@ from placeweave.errors import InputError, suggestion
 from placeweave.project.tables import TableSettings
 from placeweave.sources.table import Table
 from placeweave.sources.typed import text_table
+from placeweave.sources.unpacking import detect_encoding, read_bytes
+
+_HEADER_LENGTH = slice(8, 10)
+_LANGUAGE_DRIVER = slice(29, 30)
+_UNSPECIFIED_LANGUAGES = (b"\0", b"\x57")
 
 
 def read_parquet(path: Path, settings: TableSettings, expect: Collection[str]) -> Table:
@@ -34,15 +39,16 @@ def read_layer(path: Path, settings: TableSettings, expect: Collection[str]) -> 
     import pyogrio
     from pyogrio.errors import DataLayerError, DataSourceError
 
+    encoding = settings.encoding
     if path.suffix.lower() == ".shp":
-        present = {file.suffix.lower() for file in TableSettings(file=str(path)).files(Path)}
-        if missing := [path.stem + suffix for suffix in (".shx", ".dbf") if suffix not in present]:
-            raise InputError(f"{path.name} needs {' and '.join(missing)} in the same folder.")
+        parts = _shapefile_parts(path)
+        if not (encoding or ".cpg" in parts):
+            encoding = _dbase_encoding(parts[".dbf"])
     try:
         layers = dict(pyogrio.list_layers(path).tolist())
         layer = _choose(layers, settings.layer, path.name)
         about, arrow = pyogrio.read_arrow(
-            path, layer=layer, encoding=settings.encoding, return_fids=path.suffix == ".gpkg"
+            path, layer=layer, encoding=encoding, return_fids=path.suffix == ".gpkg"
         )
         arrow.validate(full=True)
     except (DataSourceError, DataLayerError) as error:
@@ -56,6 +62,24 @@ def read_layer(path: Path, settings: TableSettings, expect: Collection[str]) -> 
     column = about["geometry_name"] or "wkb_geometry"
     table = text_table(frame.drop(column, strict=False), name, height=len(frame), unit="feature")
     return _with_shapes(table, frame[column], about["crs"]) if column in frame else table
+
+
+def _shapefile_parts(path: Path) -> dict[str, Path]:
+    parts = {file.suffix.lower(): file for file in TableSettings(file=str(path)).files(Path)}
+    if missing := [path.stem + suffix for suffix in (".shx", ".dbf") if suffix not in parts]:
+        raise InputError(f"{path.name} needs {' and '.join(missing)} in the same folder.")
+    return parts
+
+
+def _dbase_encoding(path: Path) -> str | None:
+    """The encoding of a table that names none, which GDAL would take for Latin-1."""
+    data = read_bytes(path)
+    if data[_LANGUAGE_DRIVER] not in _UNSPECIFIED_LANGUAGES:
+        return None
+    start = int.from_bytes(data[_HEADER_LENGTH], "little")
+    names = [data[field : field + 11].partition(b"\0")[0] for field in range(32, start - 1, 32)]
+    words = data[start:].replace(b"\0", b" ").removesuffix(b"\x1a").split()
+    return detect_encoding(b" ".join(names + words), path.name)
 
 
 def _choose(geometry_types: dict[str, str | None], wanted: str | None, file: str) -> str:

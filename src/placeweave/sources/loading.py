@@ -33,7 +33,8 @@ def load(
     is as for `read_table`, and `area` as for `locate`.
     """
     table = read(resolve(settings.file), settings, {*expect, *_columns_named(settings)})
-    table = _standardise(table, settings.nulls)
+    table = _standardise(replace(table, grid=None), settings.nulls)
+    has_positions = bool(settings.x or settings.wkt) or table.shapes is not None
 
     templates = dict(settings.derive)
     for second in settings.join:
@@ -53,17 +54,12 @@ def load(
         table = _leave_out(table, _matches(table, rule), f'drop on "{rule.column}"')
     for rule in settings.keep:
         table = _leave_out(table, ~_matches(table, rule), f'keep on "{rule.column}"')
-    if not (settings.x or settings.wkt) and (table.shapes is None or _is_borrowed(table)):
+    if not has_positions:
         return table
     shapes = locate(
         table, x=settings.x, y=settings.y, wkt=settings.wkt, crs=settings.crs, area=area
     )
     return replace(table, shapes=shapes, crs=CRS84)
-
-
-def _is_borrowed(table: Table) -> bool:
-    """Whether the geometries came from a joined table, which has already converted them."""
-    return table.crs is CRS84
 
 
 def _columns_named(settings: TableSettings) -> Iterator[str]:

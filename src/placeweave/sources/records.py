@@ -100,7 +100,7 @@ def _table(records: list[Record], name: str, unit: str) -> Table:
             for field, item in value.items():
                 add(row, f"{key}.{field}", item, depth + 1)
         elif isinstance(value, list):
-            columns[key]
+            columns.setdefault(key, {})
             lists.add(key)
             for item in value:
                 add(row, key, item, depth + 1)
@@ -116,6 +116,9 @@ def _table(records: list[Record], name: str, unit: str) -> Table:
         for key, value in record.items():
             add(row, key, value, 1)
         headers.check_width(len(columns), name)
+    for parent in {key.rpartition(".")[0] for key in columns}:
+        if columns.get(parent) == {}:
+            del columns[parent]
     names = dict(zip(columns, headers.distinct([key.strip() for key in columns]), strict=True))
     try:
         series = [
@@ -127,7 +130,7 @@ def _table(records: list[Record], name: str, unit: str) -> Table:
     except UnicodeEncodeError as error:
         raise InputError(f"{name}: {error.object!a} holds half of a character.") from error
     frame = numbered(series, len(records))
-    return Table(frame, name, unit=unit, lists=frozenset(names[key] for key in lists))
+    return Table(frame, name, unit=unit, lists=frozenset(names[key] for key in lists & {*names}))
 
 
 def _text(value: str | float | bool | None) -> str | None:

@@ -45,6 +45,12 @@ class Table:
     joined: Mapping[str, "JoinedColumn"] = field(default_factory=dict)
     left_out: Mapping[str, int] = field(default_factory=dict)
     """How many rows each filter removed."""
+    sheet: str | None = None
+    header_row: int | None = None
+    positions: Mapping[str, int] = field(default_factory=dict)
+    """Where each column of a text file or sheet stands in `grid`, counted from 1."""
+    grid: pl.DataFrame | None = None
+    """Every cell of a text file or sheet, untrimmed. `load` does not keep it."""
 
     def __len__(self) -> int:
         return self.frame.height
@@ -57,6 +63,13 @@ class Table:
     def geometries(self) -> Geometries:
         """One Shapely geometry or None for each row. In a table from `load` they are in CRS84."""
         return np.full(len(self), None) if self.shapes is None else self.shapes
+
+    def as_written(self) -> tuple[list[str], pl.DataFrame]:
+        """The header cells and the columns as they were typed, for handing a sheet back."""
+        if self.grid is None or self.header_row is None:
+            return self.columns, self.frame.drop(ROW)
+        cells = self.grid.select(pl.nth(at - 1).alias(name) for name, at in self.positions.items())
+        return [cell or "" for cell in cells.row(self.header_row - 1)], cells[self.frame[ROW] - 1]
 
     def find(self, name: str) -> str | None:
         """The column as the file spells it, whatever its case and spacing, or None."""
@@ -167,8 +180,7 @@ def _shorten(cell: str) -> str:
 
 def trimmed(cells: pl.Expr) -> pl.Expr:
     """Without the spaces around each cell, and null where nothing is left."""
-    text = cells.str.strip_chars()
-    return pl.when(text != "").then(text)
+    return cells.str.strip_chars().replace("", None)
 
 
 def numbered(columns: Iterable[pl.Series], height: int) -> pl.DataFrame:

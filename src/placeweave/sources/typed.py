@@ -8,7 +8,7 @@ from placeweave.sources.headers import distinct
 from placeweave.sources.table import LIST_SEPARATOR, Table, numbered
 
 
-def float_text(numbers: pl.Expr) -> pl.Expr:
+def _float_text(numbers: pl.Expr) -> pl.Expr:
     """The shortest text that reads back as each number, with 7 for 7.0."""
     return numbers.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
 
@@ -52,4 +52,4 @@ def _text(cells: pl.Expr, dtype: pl.DataType) -> pl.Expr:
             return cells.dt.to_string("%Y-%m-%dT%H:%M:%S%.f").str.strip_suffix("T00:00:00")
         case pl.Duration():
             return cells.dt.to_string("iso")
-    return float_text(cells) if dtype.is_float() else cells.cast(pl.String)
+    return _float_text(cells) if dtype.is_float() else cells.cast(pl.String)

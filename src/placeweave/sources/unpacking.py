@@ -2,43 +2,37 @@
 
 import bz2
 import gzip
+import io
 import lzma
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import chardet
 
 from placeweave.errors import InputError
+from placeweave.progress import log
 
 MAX_BYTES = 4 << 30
 MAX_EXPANSION = 500
 """How many times its own size a file may unpack to, once that is over `FREE_BYTES`."""
 FREE_BYTES = 128 << 20
 
-_ENCODINGS = [
-    "ascii",
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "gb18030",
-    "cp1252",
-]
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+_LEGACY = ("gb18030", "big5hkscs", "cp1252")
 _CHUNK = 16 << 20
 
 
-def _open_zstd(path: Path) -> Any:
+def _open_zstd(file: BinaryIO) -> Any:
     import pyarrow
 
-    return pyarrow.input_stream(str(path), compression="zstd")
+    return pyarrow.input_stream(file, compression="zstd")
 
 
-COMPRESSIONS: dict[str, Callable[[Path], Any]] = {
+COMPRESSIONS: dict[str, Callable[[BinaryIO], Any]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
     ".xz": lzma.open,
@@ -47,54 +41,58 @@ COMPRESSIONS: dict[str, Callable[[Path], Any]] = {
 
 
 def read_text(path: Path, *, encoding: str | None = None) -> str:
-    """A text file, compressed or not, in UTF-8, UTF-16, GB18030 or Windows-1252."""
+    """A text file, compressed or not, in UTF-8, UTF-16, GB18030, Big5 or Windows-1252."""
     data = read_bytes(path)
-    encoding = (
-        encoding
-        or (chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"])
-    )
-    if encoding is None:
-        raise InputError(f"{path.name} is not a text file. Is its extension right?")
+    encoding = encoding or detect_encoding(data, path.name)
     try:
         return data.decode(encoding).removeprefix("\ufeff")
     except LookupError as error:
         raise InputError(f'{path.name}: "{encoding}" is not a known encoding.') from error
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+    except UnicodeError as error:
         raise InputError(
-            f"{path.name}, line {line}: this is not {encoding} text. "
-            "Save the file as UTF-8, or set its encoding."
+            f"{path.name} is not {encoding} text ({error}). If its extension is right, "
+            "save it as UTF-8 or set its encoding."
         ) from error
 
 
+def detect_encoding(data: bytes, name: str) -> str:
+    found = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=_UNICODE + _LEGACY, compat_names=False
+    )
+    encoding = found["encoding"] or "utf-8"
+    if encoding in _LEGACY:
+        log.info("%s is read as %s. If its text looks wrong, set its encoding.", name, encoding)
+    return encoding
+
+
 def read_bytes(path: Path) -> bytes:
-    opener = COMPRESSIONS.get(path.suffix.lower())
-    check_size(path, path.stat().st_size)
-    if opener is None:
+    _check_size(path, path.stat().st_size, path.stat().st_size)
+    if (opener := COMPRESSIONS.get(path.suffix.lower())) is None:
         return path.read_bytes()
-    chunks: list[bytes] = []
-    with _intact(path), opener(path) as stream:
-        while chunk := stream.read(_CHUNK):
-            chunks.append(chunk)
-            check_size(path, sum(map(len, chunks)))
-    return b"".join(chunks)
+    unpacked = io.BytesIO()
+    with _intact(path), path.open("rb") as file, opener(file) as stream:
+        while unpacked.write(stream.read(_CHUNK)):
+            _check_size(path, file.tell(), unpacked.tell())
+    return unpacked.getvalue()
 
 
 @contextmanager
 def open_zip(path: Path) -> Iterator[zipfile.ZipFile]:
     with _intact(path), zipfile.ZipFile(path) as archive:
-        check_size(path, sum(member.file_size for member in archive.infolist()))
+        _check_size(
+            path, path.stat().st_size, sum(member.file_size for member in archive.infolist())
+        )
         if any(member.flag_bits & 1 for member in archive.infolist()):
             raise InputError(f"{path.name} is locked with a password. Unpack it first.")
         yield archive
 
 
-def check_size(path: Path, unpacked: int) -> None:
+def _check_size(path: Path, packed: int, unpacked: int) -> None:
     if unpacked > MAX_BYTES:
         raise InputError(
             f"{path.name} holds over {MAX_BYTES >> 30} GB. Split it, or save it as Parquet."
         )
-    if unpacked > max(FREE_BYTES, MAX_EXPANSION * path.stat().st_size):
+    if unpacked > max(FREE_BYTES, MAX_EXPANSION * packed):
         raise InputError(
             f"{path.name} unpacks to over {MAX_EXPANSION} times its size, which real tables "
             "do not. If you trust it, unpack it first."

@@ -1,7 +1,9 @@
 """Excel and OpenDocument workbooks."""
 
+import re
 import zipfile
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 
 import fastexcel
@@ -11,18 +13,21 @@ from placeweave.errors import InputError, suggestion
 from placeweave.progress import log
 from placeweave.project.tables import TableSettings
 from placeweave.sources import headers
-from placeweave.sources.table import ROW, Table, numbered
-from placeweave.sources.typed import float_text
+from placeweave.sources.table import Table
 from placeweave.sources.unpacking import open_zip
 
+MAX_CELLS = 100_000_000
+
 _DIGITS_IN_EXCEL = 15
+_MAYBE_CUT = r"^-?(?:[0-9]+\.[0-9]{5,9}|0)$"
+_DIMENSION = re.compile(rb'dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 
 
 def read_workbook(path: Path, settings: TableSettings, expect: Collection[str]) -> Table:
     """The sheet asked for, else the first that has the most of the expected columns."""
     if zipfile.is_zipfile(path):
-        with open_zip(path):
-            pass
+        _check_extent(path)
     try:
         book = fastexcel.read_excel(path)
         names = _sheets(book.sheet_names, settings.sheet, path.name)
@@ -32,32 +37,51 @@ def read_workbook(path: Path, settings: TableSettings, expect: Collection[str]) 
             f"{path.name} cannot be read as a workbook. It may be damaged, locked with a password "
             "or in another format: open it, and save it again as .xlsx or .csv."
         ) from error
-    filled = {name: grid for name, grid in grids.items() if grid.width > 1 and grid.height}
+    filled = {name: cells for name, cells in grids.items() if not cells.is_empty()}
     if not filled:
         raise InputError(f"{path.name} is empty.")
 
     def header(sheet: str) -> int:
-        start = filled[sheet].drop(ROW).head(headers.SEARCHED_ROWS).rows()
-        return (
-            settings.header_row - 1 if settings.header_row else headers.find_header(start, expect)
-        )
+        if settings.header_row:
+            return settings.header_row - 1
+        return headers.find_header(filled[sheet].head(headers.SEARCHED_ROWS).rows(), expect)
 
     def fit(sheet: str) -> tuple[int, bool]:
-        names = [
-            cell for row in filled[sheet].drop(ROW).slice(header(sheet), 1).rows() for cell in row
-        ]
-        return headers.count_expected(names, expect), sum(map(bool, names)) > 1
+        titles = next(filled[sheet].slice(header(sheet), 1).iter_rows(), ())
+        return headers.count_expected(titles, expect), sum(map(bool, titles)) > 1
 
     sheet = max(filled, key=fit)
-    if others := [other for other in filled if other != sheet]:
+    if others := ", ".join(f'"{other}"' for other in filled if other != sheet):
         log.warning(
-            '%s: reading sheet "%s", and not %s. Set sheet to choose.',
-            path.name,
-            sheet,
-            ", ".join(f'"{other}"' for other in others),
+            '%s: reading sheet "%s", and not %s. Set sheet to choose.', path.name, sheet, others
         )
-    name = f'{path.name}, sheet "{sheet}"'
-    return Table(headers.below_header(filled[sheet], header(sheet), name), name)
+    table = headers.below_header(filled[sheet], header(sheet), f'{path.name}, sheet "{sheet}"')
+    return replace(table, sheet=sheet)
+
+
+def _check_extent(path: Path) -> None:
+    """A sheet is loaded as one rectangle, so one stray cell far from the table can fill memory."""
+    with open_zip(path) as archive:
+        for part in archive.namelist():
+            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", part):
+                continue
+            with archive.open(part) as sheet:
+                declared = _DIMENSION.search(sheet.read(4096))
+            if declared and _area(*declared.groups()) <= MAX_CELLS:
+                continue
+            # The declared extent also counts cells that are merely formatted.
+            right, bottom = b"A", 1
+            for cell in _FILLED_CELL.finditer(archive.read(part)):
+                right, bottom = max(right, cell[1], key=lambda c: (len(c), c)), int(cell[2])
+            if _area(right, bottom) > MAX_CELLS:
+                raise InputError(
+                    f"{path.name}: a sheet reaches to cell {right.decode()}{bottom}, which makes "
+                    f"over {MAX_CELLS:,} cells. Delete what lies outside the table."
+                )
+
+
+def _area(column: bytes, row: bytes | int) -> int:
+    return int(row) * sum((letter - 64) * 26**place for place, letter in enumerate(column[::-1]))
 
 
 def _sheets(names: list[str], wanted: str | int | None, file: str) -> list[str]:
@@ -76,23 +100,19 @@ def _cells(book: fastexcel.ExcelReader, name: str, even_hidden: bool) -> pl.Data
         return pl.DataFrame()
     texts = sheet.to_polars()
     # fastexcel writes nine decimals. Where that cut a number short, its float has the rest.
-    if texts.width and texts.select(pl.any_horizontal(_maybe_cut(pl.all()).any())).item():
+    if any(cells.str.contains(_MAYBE_CUT).any() for cells in texts):
         floats = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="float").to_polars()
-        texts = texts.with_columns(
-            pl.when(_maybe_cut(pl.col(f.name)) & (pl.col(f.name).cast(float, strict=False) != f))
-            .then(float_text(pl.lit(f).round_sig_figs(_DIGITS_IN_EXCEL)))
-            .otherwise(f.name)
-            .alias(f.name)
-            for f in floats
-        )
-    dated = texts.select(
+        texts = pl.DataFrame(map(_with_all_digits, texts, floats))
+    return texts.select(
         pl.all()
         .str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "${1}")
         .str.replace(r"^(\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d(?:\.\d+)?)$", "${1}T${2}")
         .str.replace_all(r"(?:\r|_x000D_)\n?", "\n")
     )
-    return numbered(dated, dated.height)
 
 
-def _maybe_cut(cells: pl.Expr) -> pl.Expr:
-    return cells.str.contains(r"^-?(?:[0-9]+\.[0-9]{5,9}|0)$")
+def _with_all_digits(texts: pl.Series, floats: pl.Series) -> pl.Series:
+    is_cut = texts.str.contains(_MAYBE_CUT) & (texts.cast(pl.Float64, strict=False) != floats)
+    cut = is_cut.arg_true()
+    digits = [f"{number:.{_DIGITS_IN_EXCEL}g}" for number in floats[cut]]
+    return texts.scatter(cut, pl.Series(digits, dtype=pl.String))

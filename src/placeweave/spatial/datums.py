@@ -70,8 +70,8 @@ def wgs84_to_gcj02(coordinates: Coordinates) -> Coordinates:
     parallel_radius = _KRASOVSKY_RADIUS * np.cos(latitude) / np.sqrt(flattening)
     meridian_radius = _KRASOVSKY_RADIUS * (1 - _KRASOVSKY_ECCENTRICITY_SQUARED) / flattening**1.5
     shift = np.degrees(np.column_stack([east / parallel_radius, north / meridian_radius]))
-    in_china = ((coordinates >= _CHINA[0]) & (coordinates <= _CHINA[1])).all(axis=1)
-    return np.where(in_china[:, None], coordinates + shift, coordinates)
+    in_china = ((coordinates >= _CHINA[0]) & (coordinates <= _CHINA[1])).all(axis=1, keepdims=True)
+    return np.where(in_china, coordinates + shift, coordinates)
 
 
 def gcj02_to_bd09(coordinates: Coordinates) -> Coordinates:
@@ -83,7 +83,9 @@ def gcj02_to_bd09(coordinates: Coordinates) -> Coordinates:
 
 
 def _waves(degrees: Coordinates, *terms: tuple[float, float]) -> Coordinates:
-    return np.add.reduce([2 / 3 * size * np.sin(rate * np.pi * degrees) for size, rate in terms])  # type: ignore[no-any-return]
+    sizes, rates = np.transpose(terms)
+    total: Coordinates = np.sin(np.pi * np.outer(degrees, rates)) @ sizes * 2 / 3
+    return total
 
 
 def _undo(shift: Callable[[Coordinates], Coordinates], shifted: Coordinates) -> Coordinates:
