@@ -1,7 +1,57 @@
 """The `[serve]` table of the project file."""
 
+from pydantic import Field, ValidationError, field_validator
+
+from placeweave.errors import InputError
 from placeweave.project.settings import Settings
+
+_URL = r"^https?://[^\s/;,'\"]+(/\S*)?$"
 
 
 class ServeSettings(Settings):
-    pass
+    host: str = "127.0.0.1"
+    """The address to listen on. `0.0.0.0` opens the site to other machines."""
+    port: int = Field(8000, ge=0, le=65535)
+    """The port to listen on. 0 takes any free one."""
+    prefix: str = Field("", pattern=r"^[\w.~/-]*$")
+    """The path that a proxy serves the site under, such as `/heritage`."""
+    origins: tuple[str, ...] = ("*",)
+    """The sites whose scripts may read this one (CORS)."""
+    timeout: float = Field(30, gt=0, le=86_400)
+    """Seconds that a query may take, its wait for a worker included."""
+    memory_mb: int = Field(1024, ge=64)
+    """Memory that one query may take."""
+    request_kb: int = Field(256, ge=1)
+    """The size of the largest request."""
+    result_mb: float = Field(100, gt=0)
+    """The size of the largest answer, before compression."""
+    workers: int = Field(2, ge=1)
+    """Processes kept ready for new queries."""
+    slow_workers: int = Field(2, ge=1)
+    """Slow queries that may run at once, beside those."""
+    queue: int = Field(128, ge=0)
+    """Queries that may wait for a worker."""
+    services: tuple[str, ...] = ()
+    """The endpoints that a query may name after `SERVICE`."""
+    backend: str | None = Field(None, pattern=_URL)
+    """The SPARQL endpoint of a store that `push` has loaded, to answer queries from."""
+    tiles: str | None = Field(None, pattern=_URL)
+    """A base map's tile URL, with `{z}`, `{x}` and `{y}`. Pages then make requests to it."""
+    tiles_credit: str = ""
+    """The credit that the base map's owner asks for."""
+
+    @field_validator("prefix")
+    @classmethod
+    def _one_leading_slash(cls, prefix: str) -> str:
+        return f"/{prefix.strip('/')}".rstrip("/")
+
+    def overridden(self, **options: object) -> "ServeSettings":
+        """These settings, with the command line's options in their place where those are given."""
+        given = {name: value for name, value in options.items() if value is not None}
+        try:
+            return ServeSettings.model_validate(dict(self) | given)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            raise InputError(
+                f"--{problem['loc'][0]} {problem['input']}: {problem['msg']}."
+            ) from None

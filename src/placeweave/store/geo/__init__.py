@@ -1,0 +1,1 @@
+"""GeoSPARQL: geometry literals, the functions on them, and a spatial index behind those."""

@@ -1,0 +1,177 @@
+"""Stored queries: `.rq` files whose `#+` lines, in YAML, describe them and their parameters."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import pyoxigraph as ox
+import yaml
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from placeweave.errors import InputError, suggestion
+from placeweave.store import tokens
+from placeweave.store.binding import Term, bind
+from placeweave.store.messages import QueryError
+from placeweave.vocabulary import GEO, expand
+
+Kind = Literal["string", "iri", "integer", "number", "boolean", "wkt"]
+
+_HEADER = "#+"
+_RESERVED = "format"
+_EXPECTED: dict[Kind, str] = {
+    "string": "text",
+    "iri": "an IRI",
+    "integer": "a whole number",
+    "number": "a number",
+    "boolean": "true or false",
+    "wkt": "a geometry in WKT, such as POINT(113.26 23.13)",
+}
+
+
+class Parameter(BaseModel):
+    """A variable that the caller sets. Its default and example are text, as a caller gives it."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    type: Kind = "string"
+    description: str = ""
+    default: str | None = None
+    example: str | None = None
+    optional: bool = False
+
+    @property
+    def required(self) -> bool:
+        return self.default is None and not self.optional
+
+
+class _Header(BaseModel):
+    # grlc has further keys, and files written for it should load.
+    model_config = ConfigDict(defer_build=True)
+
+    summary: str = ""
+    description: str = ""
+    tags: tuple[str, ...] = ()
+    parameters: dict[str, Parameter] = {}
+
+
+@dataclass(frozen=True)
+class StoredQuery:
+    name: str
+    summary: str
+    description: str
+    tags: tuple[str, ...]
+    parameters: Mapping[str, Parameter]
+    text: str
+
+    @classmethod
+    def read(cls, path: Path) -> "StoredQuery":
+        try:
+            text = path.read_text("utf-8-sig")
+        except UnicodeDecodeError:
+            raise InputError(f"{path}: not UTF-8 text. Save it as UTF-8.") from None
+        header = _header(path, text)
+        if header.parameters:
+            _check_parameters(path, text, header.parameters)
+        summary = header.summary or path.stem
+        return cls(path.stem, summary, header.description, header.tags, header.parameters, text)
+
+    @property
+    def gives_graph(self) -> bool:
+        return tokens.gives_graph(self.text)
+
+    def values(self, arguments: Mapping[str, object], *, base: str) -> dict[str, Term]:
+        """The terms to bind for a caller's arguments, with defaults for the others."""
+        for name in arguments:
+            if name not in self.parameters:
+                advice = suggestion(name, self.parameters) or "It has none."
+                raise QueryError(f'{self.name} has no parameter "{name}". {advice}')
+        values = {}
+        for name, parameter in self.parameters.items():
+            given = arguments.get(name)
+            argument = parameter.default if given is None else given
+            if argument is not None:
+                values[name] = self.term(name, argument, base=base)
+            elif parameter.required:
+                such_as = f", such as {name}={parameter.example}" if parameter.example else ""
+                raise QueryError(f'{self.name} needs the parameter "{name}"{such_as}.')
+        return values
+
+    def example(self, base: str) -> str:
+        """Text that runs as it stands on any engine, with defaults and examples bound."""
+        values = {
+            name: self.term(name, argument, base=base)
+            for name, parameter in self.parameters.items()
+            if (argument := parameter.default or parameter.example) is not None
+        }
+        lines = bind(self.text, values).split("\n")
+        body = "\n".join(line for line in lines if not line.startswith(_HEADER)).strip()
+        return f"# {' '.join(self.summary.split())}\n{tokens.with_prefixes(body)}\n"
+
+    def term(self, name: str, argument: object, *, base: str) -> Term:
+        """The argument as a term of the parameter's type."""
+        if isinstance(argument, Term):
+            return argument
+        kind = self.parameters[name].type
+        try:
+            return _typed(kind, str(argument), base)
+        except (ValueError, KeyError):
+            raise QueryError(
+                f'{self.name}, parameter "{name}": "{argument}" is not {_EXPECTED[kind]}.'
+            ) from None
+
+
+def stored_queries(files: Iterable[Path]) -> dict[str, StoredQuery]:
+    """The queries by name. A later file takes the place of an earlier one of the same name."""
+    paths = {path.stem: path for path in files}
+    return {name: StoredQuery.read(paths[name]) for name in sorted(paths)}
+
+
+def _header(path: Path, text: str) -> _Header:
+    # Other lines stay as empty ones, so that YAML's line numbers are the file's.
+    lines = (line[len(_HEADER) :] if line.startswith(_HEADER) else "" for line in text.split("\n"))
+    try:
+        # Every scalar stays text: `no` and `0042` must not turn into False and 34.
+        fields: Any = yaml.load("\n".join(lines), yaml.BaseLoader)
+        return _Header.model_validate(fields or {})
+    except yaml.YAMLError as error:
+        raise InputError(f"{path}: the #+ lines are not valid YAML: {error}") from None
+    except ValidationError as error:
+        problem = error.errors()[0]
+        where = ".".join(map(str, problem["loc"]))
+        raise InputError(f"{path}, #+ {where}: {problem['msg']}.") from None
+
+
+def _check_parameters(path: Path, text: str, parameters: Mapping[str, Parameter]) -> None:
+    try:
+        variables = tokens.variables(tokens.parse(text))
+    except QueryError as error:
+        raise InputError(f"{path}: {error}") from None
+    for name in parameters:
+        if name == _RESERVED:
+            raise InputError(f'{path}: "{name}" picks the answer\'s format. Rename the parameter.')
+        if name not in variables:
+            raise InputError(f"{path}: the parameter {name} is declared, but ?{name} is not used.")
+
+
+def _typed(kind: Kind, text: str, base: str) -> Term:
+    match kind:
+        case "string":
+            return ox.Literal(text)
+        case "iri":
+            iri = expand(text.strip().removeprefix("<").removesuffix(">"))
+            return ox.NamedNode(iri if ":" in iri.partition("/")[0] else base + iri)
+        case "integer":
+            return ox.Literal(int(text))
+        case "number":
+            if not math.isfinite(number := float(text)):
+                raise ValueError(text)
+            return ox.Literal(number)
+        case "boolean":
+            return ox.Literal({"true": True, "false": False}[text.lower()])
+        case "wkt":
+            from placeweave.store.geo import literals
+
+            literals.read(text, GEO.wktLiteral)
+            return ox.Literal(text, datatype=ox.NamedNode(GEO.wktLiteral))

@@ -1,0 +1,1 @@
+"""The published site, which reads a finished release."""

@@ -1,0 +1,216 @@
+"""The workers that answer the public's queries, and the limits that they are held to.
+
+Every query starts in the quick lane. One that is still running after a moment moves to the slow
+lane and frees its place; if that lane is full, it is stopped, and waits to start again there.
+So slow queries wait for each other, and quick ones never wait for them to finish.
+"""
+
+import asyncio
+import pickle
+from collections import deque
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+import psutil
+
+from placeweave.errors import PlaceweaveError
+from placeweave.project.serving import ServeSettings
+from placeweave.store import worker
+from placeweave.store.local import is_spatial
+from placeweave.store.messages import Answer, Job, LimitError, Request, Source
+
+Gone = Callable[[], Awaitable[bool]]
+
+_TICK = 0.05
+_QUICK_CPU_SECONDS = 0.25
+_QUICK_WALL_SECONDS = 3
+# What a worker spends once on starting and opening a store, and on importing Shapely and PROJ.
+_START_CPU_SECONDS = 0.2
+_SPATIAL_START_CPU_SECONDS = 0.75
+_NICE_AFTER_CPU_SECONDS = 2
+
+
+class BusyError(PlaceweaveError):
+    """No worker could take the query."""
+
+
+class GoneError(PlaceweaveError):
+    """The client left before its answer."""
+
+
+class _Lane:
+    def __init__(self, places: int) -> None:
+        self.free = places
+        self.waiting: deque[asyncio.Future[None]] = deque()
+        self._newest_next = False
+
+    def leave(self) -> None:
+        if not self.waiting:
+            self.free += 1
+            return
+        # Oldest and newest by turns: nobody starves, and a burst does not hold up all who follow.
+        self._newest_next = not self._newest_next
+        (self.waiting.pop if self._newest_next else self.waiting.popleft)().set_result(None)
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self.child, self._socket = worker.start()
+        self.process = psutil.Process(self.child.pid)
+        self.reusable = True
+        self.warm: set[tuple[Source, bool]] = set()
+        self._streams: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
+
+    async def ask(self, job: Job) -> Answer | PlaceweaveError:
+        try:
+            if self._streams is None:
+                self._streams = await asyncio.open_unix_connection(sock=self._socket, limit=2**22)
+            reader, writer = self._streams
+            writer.write(worker.framed(job))
+            (size,) = worker.LENGTH.unpack(await reader.readexactly(worker.LENGTH.size))
+            reply: Answer | PlaceweaveError = pickle.loads(await reader.readexactly(size))
+        except (EOFError, OSError):
+            self.reusable = False
+            return LimitError(worker.CRASHED)
+        return reply
+
+    async def end(self) -> None:
+        await asyncio.to_thread(worker.end, self.child)
+        (self._streams[1] if self._streams else self._socket).close()
+
+
+@dataclass
+class _Turn:
+    """One query's stay in the pool."""
+
+    job: Job
+    deadline: float
+    gone: Gone
+    lane: _Lane | None = None
+
+    def move(self, lane: _Lane | None) -> None:
+        if self.lane:
+            self.lane.leave()
+        self.lane = lane
+
+
+class Pool:
+    def __init__(self, settings: ServeSettings) -> None:
+        self._settings = settings
+        self._quick, self._slow = _Lane(settings.workers), _Lane(settings.slow_workers)
+        self._idle = [_Worker() for _ in range(settings.workers)]
+        self._ending: set[asyncio.Task[None]] = set()
+
+    async def answer(self, source: Source, request: Request, gone: Gone) -> Answer:
+        """Raises a QueryError, BusyError or GoneError, after stopping any work on the query."""
+        timeout = self._settings.timeout
+        # The worker's own alarm is for when this process is no longer there to stop it.
+        turn = _Turn(Job(source, request, timeout + 5), _now() + timeout, gone)
+        try:
+            await self._enter(self._quick, turn)
+            while (reply := await self._attempt(turn)) is None:
+                turn.move(None)
+                await self._enter(self._slow, turn)
+        finally:
+            turn.move(None)
+        return worker.unwrapped(reply)
+
+    async def close(self) -> None:
+        while self._idle:
+            self._end(self._idle.pop())
+        await asyncio.gather(*self._ending)
+
+    async def _enter(self, lane: _Lane, turn: _Turn) -> None:
+        if lane.free:
+            lane.free -= 1
+            turn.lane = lane
+            return
+        if len(lane.waiting) >= self._settings.queue:
+            raise BusyError(f"{len(lane.waiting)} queries are waiting already. Try again shortly.")
+        place: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        lane.waiting.append(place)
+        try:
+            while await _pending(place, turn):
+                if _now() > turn.deadline:
+                    limit = f"{self._settings.timeout:g} s"
+                    raise BusyError(f"No worker came free in the limit of {limit}. Try again.")
+        finally:
+            if place.done():
+                turn.lane = lane
+            else:
+                lane.waiting.remove(place)
+
+    async def _attempt(self, turn: _Turn) -> Answer | PlaceweaveError | None:
+        """The worker's reply, or None if the query proved slow while the slow lane was full."""
+        runner = self._take()
+        reply = asyncio.ensure_future(runner.ask(turn.job))
+        try:
+            return await reply if await self._watch(runner, reply, turn) else None
+        finally:
+            runner.reusable &= not reply.cancel()
+            self._put_back(runner)
+
+    async def _watch(self, runner: _Worker, reply: "asyncio.Future[object]", turn: _Turn) -> bool:
+        spatial = is_spatial(turn.job.request.text)
+        allowance = _QUICK_CPU_SECONDS
+        if (turn.job.source, spatial) not in runner.warm:
+            runner.warm.add((turn.job.source, spatial))
+            allowance += _SPATIAL_START_CPU_SECONDS if spatial else _START_CPU_SECONDS
+        started, cpu_at_first = _now(), None
+        while await _pending(reply, turn):
+            if _now() > turn.deadline:
+                raise worker.too_slow(self._settings.timeout)
+            with suppress(psutil.NoSuchProcess):
+                cpu = sum(runner.process.cpu_times()[:2])
+                cpu_at_first = cpu if cpu_at_first is None else cpu_at_first
+                self._restrain(runner, cpu - cpu_at_first)
+                slow = cpu - cpu_at_first > allowance or _now() - started > _QUICK_WALL_SECONDS
+                if slow and turn.lane is self._quick:
+                    if not self._slow.free:
+                        return False
+                    self._slow.free -= 1
+                    turn.move(self._slow)
+        return True
+
+    def _restrain(self, runner: _Worker, cpu_seconds: float) -> None:
+        limit = self._settings.memory_mb
+        megabytes = runner.process.memory_info().rss / 2**20
+        if megabytes > limit:
+            raise LimitError(f"The query was stopped at the limit of {limit:,} MB of memory.")
+        # Neither memory nor priority comes back, so such a worker takes no further query.
+        if megabytes > limit / 2:
+            runner.reusable = False
+        if cpu_seconds > _NICE_AFTER_CPU_SECONDS:
+            runner.reusable = False
+            runner.process.nice(19)
+
+    def _take(self) -> _Worker:
+        while self._idle:
+            if (runner := self._idle.pop()).child.poll() is None:
+                return runner
+            self._end(runner)
+        return _Worker()
+
+    def _put_back(self, runner: _Worker) -> None:
+        if runner.reusable:
+            self._idle.append(runner)
+        else:
+            self._end(runner)
+
+    def _end(self, runner: _Worker) -> None:
+        runner.child.kill()
+        self._ending.add(task := asyncio.create_task(runner.end()))
+        task.add_done_callback(self._ending.discard)
+
+
+def _now() -> float:
+    return asyncio.get_running_loop().time()
+
+
+async def _pending(future: "asyncio.Future[object]", turn: _Turn) -> bool:
+    """Wait for a tick at most. Raises if the client has left."""
+    await asyncio.wait([future], timeout=_TICK)
+    if not future.done() and await turn.gone():
+        raise GoneError("The client left.")
+    return not future.done()
