@@ -6,6 +6,7 @@ line of N-Quads is a concatenation.
 """
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from io import BytesIO
 from itertools import islice
 from pathlib import Path
@@ -92,14 +93,20 @@ def from_quads(quads: Iterable[ox.Quad]) -> pl.DataFrame:
 
 def read(path: Path) -> pl.DataFrame:
     """A triple frame, with `g`, of an RDF file in the format that its suffix names."""
+    with parsing(path) as quads:
+        return from_quads(quads)
+
+
+@contextmanager
+def parsing(path: Path) -> Iterator[ox.QuadParser]:
+    """The quads of an RDF file. A fault met while reading them becomes an `InputError`."""
     try:
-        quads = ox.parse(
+        yield ox.parse(
             path=path,
             format=format_of(path),
             base_iri=path.resolve().as_uri(),
             rename_blank_nodes=True,
         )
-        return from_quads(quads)
     except (SyntaxError, OSError) as error:
         raise InputError(f"{path}: {error}") from error
 
