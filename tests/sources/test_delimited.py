@@ -92,6 +92,13 @@ def test_a_cell_that_equals_an_expected_name_is_not_the_header(write):
     assert len(read_table(write("site,open\nMill,Y\nHall,N\n"), expect=["x", "y"])) == 2
 
 
+def test_only_plain_footers_are_left_out(write):
+    rows = "name;visits\nMill;1,5\nHall;2\n"
+    assert len(read_table(write(rows + "Total;3,5\n\nSource: the city\n"))) == 2
+    assert len(read_table(write(rows + "Total;9\n"))) == 3
+    assert len(read_table(write(rows + "\nSource Books\n"))) == 3
+
+
 def test_the_header_row_can_be_set(write):
     table = read_table(write("a,b\nname,year\nMill,1800\n"), header_row=2)
     assert table.frame.rows(named=True) == [{"name": "Mill", "year": "1800", ROW: 3}]

@@ -10,8 +10,8 @@ def test_null_markers_are_only_those_named(load):
     assert load(SITES, nulls="NULL").frame["year"][1] is None
 
 
-def test_accents_are_composed(load):
-    assert load("name\nMu\u0308ller\n").frame["name"][0] == "M\u00fcller"
+def test_invisible_differences_are_evened_out(load):
+    assert load("name\nA.\xa0Mu\u0308ller\0\n").frame["name"][0] == "A. M\u00fcller"
 
 
 def test_templates_see_cells_before_they_are_replaced(load):

@@ -36,7 +36,14 @@ def test_numbers_read_back_in_every_convention(cents, marks):
 
 @pytest.mark.parametrize(
     ("cell", "number"),
-    [("$1,200.50", 1200.5), ("−3,5 €", -3.5), ("１２", 12), ("40.74,", 40.74), ("1,5E3", 1500)],
+    [
+        ("$1,200.50", 1200.5),
+        ("−3,5 €", -3.5),
+        ("１２", 12),
+        ("(1.5)", -1.5),
+        ("40.74,", 40.74),
+        ("1,5E3", 1500),
+    ],
 )
 def test_numbers_as_people_type_them(cell, number):
     assert column_of(cell).numbers("n")[0] == number

@@ -4,7 +4,7 @@ from placeweave.sources.formats import is_table, read_table
 from placeweave.sources.geometry import locate
 from placeweave.sources.loading import load
 from placeweave.sources.table import LIST_SEPARATOR, ROW, Table, header_key
-from placeweave.sources.unpacking import read_text
+from placeweave.unpacking import read_text
 
 __all__ = [
     "LIST_SEPARATOR",

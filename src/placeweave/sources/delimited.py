@@ -14,7 +14,7 @@ from placeweave.errors import InputError
 from placeweave.project.tables import TableSettings
 from placeweave.sources import headers
 from placeweave.sources.table import Table
-from placeweave.sources.unpacking import read_text
+from placeweave.unpacking import read_text
 
 SEPARATORS = ",;\t|"
 

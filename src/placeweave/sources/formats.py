@@ -8,12 +8,13 @@ from typing import Any
 
 from placeweave.errors import InputError, suggestion
 from placeweave.project.tables import TableSettings
+from placeweave.sources import osm
 from placeweave.sources.delimited import read_delimited
 from placeweave.sources.layers import read_layer, read_parquet
 from placeweave.sources.records import read_records
 from placeweave.sources.table import Table
-from placeweave.sources.unpacking import COMPRESSIONS, open_zip, read_bytes
 from placeweave.sources.workbooks import read_workbook
+from placeweave.unpacking import COMPRESSIONS, open_zip, read_bytes
 
 Reader = Callable[[Path, TableSettings, Collection[str]], Table]
 
@@ -23,6 +24,7 @@ _READERS: dict[str, Reader] = {
     **dict.fromkeys([".json", ".geojson", ".jsonl", ".ndjson", ".geojsonl"], read_records),
     **dict.fromkeys([".parquet", ".geoparquet"], read_parquet),
     **dict.fromkeys([".gpkg", ".shp", ".fgb", ".kml"], read_layer),
+    **dict.fromkeys(osm.SUFFIXES, osm.read_extract),
 }
 
 

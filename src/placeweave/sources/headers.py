@@ -1,5 +1,7 @@
 """Finding the column names in a grid of cells that may start with a title and notes."""
 
+import math
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from statistics import median_high
@@ -8,10 +10,17 @@ import polars as pl
 
 from placeweave.errors import InputError
 from placeweave.progress import log
+from placeweave.sources import numerals
 from placeweave.sources.table import ROW, Table, header_key, numbered
 
 SEARCHED_ROWS = 100
 MAX_COLUMNS = 16_384
+
+_TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|合\s*[计計]|[总總]\s*[计計])[:：]?")
+_FOOTNOTE = re.compile(
+    r"(?i)((data )?sources?|notes?|quelle|(数据|资料)?来源|备?注|说明)\s*[:：]"
+    r"|(generated|exported|printed) (on|at|by|from)\b|©|```|\(\d+ rows?\)$"
+)
 
 Row = Sequence[str | None]
 
@@ -61,6 +70,7 @@ def below_header(cells: pl.DataFrame, header: int, name: str) -> Table:
     empty = pl.all_horizontal(pl.col(used).is_null())
     repeat = pl.all_horizontal(pl.col(c).eq_missing(title) for c, title in named.items())
     body = body.filter(~(empty | repeat) if len(named) > 1 else ~empty)
+    body = _without_footer(body, name) if len(used) > 1 else body
 
     positions = {column: position for position, column in enumerate(titles, 1)}
     spelled = distinct([" ".join(named.get(c, f"column {positions[c]}").split()) for c in used])
@@ -72,6 +82,29 @@ def below_header(cells: pl.DataFrame, header: int, name: str) -> Table:
         header_row=header + 1,
         positions={names[column]: positions[column] for column in used},
     )
+
+
+def _without_footer(body: pl.DataFrame, name: str) -> pl.DataFrame:
+    """Without the closing rows that are plainly notes, or that add up the rows above."""
+    while body.height > 1:
+        *cells, row = body.row(-1)
+        label, *rest = filter(None, cells)
+        above = body.drop(ROW).head(-1)
+        if not (_FOOTNOTE.match(label) if not rest else _is_total(label, cells, above)):
+            break
+        log.info('%s: row %d ("%s") is taken for a footer.', name, row, label[:40])
+        body = body.head(-1)
+    return body
+
+
+def _is_total(label: str, cells: Row, above: pl.DataFrame) -> bool:
+    def adds_up(cell: str | None, column: pl.Series) -> bool:
+        column = numerals.tidy(column.append(pl.Series([cell], dtype=pl.String)))
+        mark = numerals.decimal_mark([column]) or "."
+        numbers = numerals.to_plain(column, mark).cast(pl.Float64, strict=False)
+        return bool(numbers[-1]) and math.isclose(2 * numbers[-1], numbers.sum(), rel_tol=1e-4)
+
+    return bool(_TOTAL.fullmatch(label)) and any(map(adds_up, cells, above))
 
 
 def distinct(names: Sequence[str]) -> list[str]:

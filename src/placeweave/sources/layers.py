@@ -11,7 +11,7 @@ from placeweave.errors import InputError, suggestion
 from placeweave.project.tables import TableSettings
 from placeweave.sources.table import Table
 from placeweave.sources.typed import text_table
-from placeweave.sources.unpacking import detect_encoding, read_bytes
+from placeweave.unpacking import detect_encoding, read_bytes
 
 _HEADER_LENGTH = slice(8, 10)
 _LANGUAGE_DRIVER = slice(29, 30)

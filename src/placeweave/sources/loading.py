@@ -71,9 +71,9 @@ def _columns_named(settings: TableSettings) -> Iterator[str]:
 
 
 def _standardise(table: Table, nulls: Sequence[str]) -> Table:
-    """With null markers emptied, and accents composed as RDF asks."""
+    """With null markers emptied, no-break spaces plain, and accents composed as RDF asks."""
     beyond_ascii = (
-        cells.str.normalize("NFC")
+        cells.str.normalize("NFC").str.replace_all("\xa0", " ", literal=True)
         for cells in table.frame.drop(ROW)
         if cells.str.contains(r"[^\x00-\x7f]").any()
     )

@@ -13,7 +13,7 @@ from placeweave.errors import InputError, suggestion
 from placeweave.project.tables import TableSettings
 from placeweave.sources import headers
 from placeweave.sources.table import LIST_SEPARATOR, Geometries, Table, numbered
-from placeweave.sources.unpacking import read_text
+from placeweave.unpacking import read_text
 
 MAX_DEPTH = 32
 
@@ -24,8 +24,8 @@ def read_records(path: Path, settings: TableSettings, expect: Collection[str]) -
     document = _parse(read_text(path, encoding=settings.encoding), path.name)
     records = _records(document, settings.records, path.name)
     if not (records and all(record.get("type") == "Feature" for record in records)):
-        return _table(records, path.name, "record")
-    table = _table([_properties(feature) for feature in records], path.name, "feature")
+        return record_table(records, path.name, "record")
+    table = record_table([_properties(feature) for feature in records], path.name, "feature")
     return replace(table, shapes=_geometries(records, table), crs=_declared_crs(document))
 
 
@@ -89,7 +89,7 @@ def _record_lists(node: Record, prefix: str = "") -> Iterator[tuple[str, list[Re
             yield from _record_lists(value, f"{prefix}{key}.")
 
 
-def _table(records: list[Record], name: str, unit: str) -> Table:
+def record_table(records: list[Record], name: str, unit: str) -> Table:
     columns: dict[str, dict[int, str]] = defaultdict(dict)
     lists = set()
 

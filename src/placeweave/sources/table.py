@@ -168,6 +168,7 @@ class JoinedColumn:
     """For each `ROW` of the first table that found one, its `partner` row in this one."""
 
 
+_PADDING = " \t\n\r\v\f\0\x1a\xa0\u2002\u2003\u2009\u200b\u202f\u3000\ufeff"
 _SHOWN_CELLS = 5
 _SHOWN_CHARACTERS = 60
 _EVIDENCE_ROWS = 1000
@@ -180,7 +181,7 @@ def _shorten(cell: str) -> str:
 
 def trimmed(cells: pl.Expr) -> pl.Expr:
     """Without the spaces around each cell, and null where nothing is left."""
-    return cells.str.strip_chars().replace("", None)
+    return cells.str.strip_chars(_PADDING).replace("", None)
 
 
 def numbered(columns: Iterable[pl.Series], height: int) -> pl.DataFrame:

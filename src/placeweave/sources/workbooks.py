@@ -14,7 +14,7 @@ from placeweave.progress import log
 from placeweave.project.tables import TableSettings
 from placeweave.sources import headers
 from placeweave.sources.table import Table
-from placeweave.sources.unpacking import open_zip
+from placeweave.unpacking import open_zip
 
 MAX_CELLS = 100_000_000
 

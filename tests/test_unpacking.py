@@ -6,11 +6,22 @@ import zipfile
 import pyarrow
 import pytest
 
+from placeweave import unpacking
 from placeweave.errors import InputError
-from placeweave.sources import read_table, read_text, unpacking
+from placeweave.sources import read_table
+from placeweave.unpacking import read_text
 
 CHINESE = "名称,地址\n陈家祠,中山七路\n镇海楼,越秀山\n"
 WESTERN = "name,note\nCafé Müller,O’Brien’s\n"
+
+
+@pytest.fixture
+def write(tmp_path):
+    def save(content, name="sites.csv"):
+        (tmp_path / name).write_bytes(content)
+        return tmp_path / name
+
+    return save
 
 
 @pytest.mark.parametrize(
