@@ -21,6 +21,7 @@ def rules(pairs, extra=""):
             "[ex:p, [[$(kind), en~lang], [$(id), xsd:int]]]",
             ['<1> <p> "no"@en', '<1> <p> "1"^^<int>'],
         ),
+        ("[ex:p, $(id).0, xsd:integer]", ['<1> <p> "1"^^<integer>']),
         ("[ex:p, $(Area (m2))]", ['<1> <p> "5"']),
         (r"[ex:p, '\$(id) {$(id)}']", ['<1> <p> "$(id) {1}"']),
         ("[ex:p, 'time: $(id)']", ['<1> <p> "time: 1"']),

@@ -1,10 +1,36 @@
 """Dropping repeated quads from a stream of frames, in 16 bytes a quad."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 import polars as pl
 
+_SHARDS = 256
 
-class Seen:
+
+def distinct(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Triple frames without the quads that came before. Rows of one predicate keep their order."""
+    # Quads of different predicates cannot be equal, and small sets are quicker to search.
+    seen: dict[tuple[int, int], _Seen] = defaultdict(_Seen)
+    for frame in filter(len, frames):
+        for part in _parts(frame):
+            yield seen[part["p"].head(1).hash()[0] % _SHARDS, part.width].new_rows(part)
+
+
+def _parts(frame: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """The rows of each shard of predicates, those of the default graph apart and without `g`."""
+    if "g" in frame and frame["g"].has_nulls():
+        yield from _parts(frame.filter(pl.col("g").is_null()).drop("g"))
+        frame = frame.drop_nulls()
+    if len(frame) and (frame["p"] == frame["p"][0]).all():
+        yield frame
+    elif len(frame):
+        shards = frame.with_columns(shard=pl.col("p").hash() % _SHARDS)
+        yield from shards.partition_by("shard", include_key=False)
+
+
+class _Seen:
     """The 128-bit fingerprints of the rows so far, sorted by their first half."""
 
     def __init__(self) -> None:

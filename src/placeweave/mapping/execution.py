@@ -10,10 +10,10 @@ import polars as pl
 from placeweave import triples
 from placeweave.errors import InputError
 from placeweave.mapping import iris
-from placeweave.mapping.distinct import Seen
+from placeweave.mapping.distinct import distinct
 from placeweave.mapping.json_records import from_json
 from placeweave.mapping.records import Records, exploded, from_file, from_frame
-from placeweave.mapping.rules import Join, Mapping, Rule, Source, Value, constant, references
+from placeweave.mapping.rules import Join, Mapping, Rule, Source, Value, references
 from placeweave.mapping.terms import Terms, texts
 from placeweave.progress import progress
 
@@ -79,15 +79,7 @@ def write(mapping: Mapping, path: Path, *, base: str | None = None, strict: bool
     """Save the distinct quads in the RDF format that the suffix names, and count them."""
     if path.resolve() in {file.resolve() for file in (mapping.path, *mapping.files())}:
         raise InputError(f"{path} is an input of this mapping. Choose another output.")
-    return triples.save(_distinct(run(mapping, base=base, strict=strict), mapping), path)
-
-
-def _distinct(frames: Iterator[pl.DataFrame], mapping: Mapping) -> Iterator[pl.DataFrame]:
-    # Quads of different predicates cannot be equal, and small sets are quicker to search.
-    by_predicate = all(constant(rule.predicate.value) for rule in mapping.rules)
-    seen: dict[object, Seen] = defaultdict(Seen)
-    for frame in frames:
-        yield seen[frame["p"][0] if by_predicate else None, frame.width].new_rows(frame)
+    return triples.save(distinct(run(mapping, base=base, strict=strict)), path)
 
 
 def _is_idle(rule: Rule, records: Records) -> bool:

@@ -14,9 +14,11 @@ _DATE = rf"{_MONTH}-(?:0[1-9]|[12][0-9]|3[01])"
 _TIME = r"(?:[01][0-9]|2[0-4]):[0-5][0-9]:[0-5][0-9](?:\.[0-9]+)?"
 _ZONE = r"(?:Z|[+-][01][0-9]:[0-5][0-9])?"
 
+INTEGERS = (XSD.integer, XSD.int, XSD.long, XSD.short, XSD.nonNegativeInteger, XSD.positiveInteger)
+
 # The pattern of each datatype that is checked, and an example to show.
 FORMS = {
-    **dict.fromkeys((XSD.integer, XSD.int, XSD.long, XSD.short), (_INTEGER, "42")),
+    **dict.fromkeys(INTEGERS, (_INTEGER, "42")),
     **dict.fromkeys((XSD.double, XSD.float), (_DOUBLE, "3.7")),
     XSD.nonNegativeInteger: (r"\+?[0-9]+|-0+", "42"),
     XSD.positiveInteger: (r"\+?0*[1-9][0-9]*", "42"),

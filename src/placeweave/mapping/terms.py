@@ -8,7 +8,7 @@ import polars as pl
 from placeweave import triples
 from placeweave.errors import SHOWN_PROBLEMS, InputError, listing
 from placeweave.mapping import iris
-from placeweave.mapping.literals import FORMS, LANGUAGE_TAG, lexical, natural_datatype
+from placeweave.mapping.literals import FORMS, INTEGERS, LANGUAGE_TAG, lexical, natural_datatype
 from placeweave.mapping.records import Records
 from placeweave.mapping.rules import Kind, Reference, TermMap, Value, constant, references
 from placeweave.progress import log
@@ -115,6 +115,9 @@ class Terms:
             if not ((datatype := constant(value)) and iris.is_valid(datatype)):
                 names = texts(value, records, "IRI")
                 datatype = self._iris(names, value, term_map, records, strict=True)
+            if isinstance(datatype, str) and datatype in INTEGERS:
+                # Spreadsheets and data frames save whole numbers as 4.0.
+                text = text.str.strip_suffix(".0")
             _check_forms(text, datatype, term_map.value, records)
         elif isinstance(term_map.value, Reference):
             datatype = natural_datatype(records.columns[term_map.value.name])

@@ -1,0 +1,1 @@
+"""A release in other forms: exports, dumps, and its description for harvesters."""
