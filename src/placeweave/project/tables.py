@@ -147,3 +147,7 @@ class JoinSettings(TableSettings):
     def keys(self) -> dict[str, str]:
         """Each key column of the first table, and its name in the second."""
         return self.on if isinstance(self.on, dict) else {name: name for name in self.on}
+
+
+# Subclasses in other modules could not otherwise resolve the name JoinSettings.
+TableSettings.model_rebuild()
