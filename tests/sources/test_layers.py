@@ -57,7 +57,7 @@ def test_one_of_several_layers_has_to_be_chosen(tmp_path, sites):
     path = tmp_path / "city.gpkg"
     sites.to_file(path, layer="sites")
     sites.head(1).to_file(path, layer="gates")
-    with pytest.raises(InputError, match="Set layer to one of: sites, gates"):
+    with pytest.raises(InputError, match="set layer to one of: sites, gates"):
         load(path)
     assert load(path, layer="gates").where(1) == 'city.gpkg, layer "gates", feature 1'
 

@@ -27,6 +27,11 @@ def test_templates_see_cells_before_they_are_replaced(load):
     assert table.frame.select("type", "code").rows() == rows
 
 
+def test_a_column_of_a_template_can_be_optional(load):
+    table = load("first,last\nAnna,Miller\n,Christo\nLi,\n", derive={"name": "{first?} {last}"})
+    assert table.frame["name"].to_list() == ["Anna Miller", "Christo", None]
+
+
 def test_replacements_apply_in_order(load):
     rules = [
         {"column": ["a", "b"], "pattern": r"(\w+) and (\w+)", "by": "${1} & ${2}"},

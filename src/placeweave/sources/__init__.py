@@ -1,8 +1,8 @@
 """The one reader of users' tables and layers. Every cell remembers its file, row and column."""
 
-from placeweave.sources.formats import is_table, read_table
+from placeweave.sources.formats import is_table, list_tables, read_table
 from placeweave.sources.geometry import locate
-from placeweave.sources.loading import load
+from placeweave.sources.loading import load, load_cells
 from placeweave.sources.table import LIST_SEPARATOR, ROW, Table, header_key
 from placeweave.unpacking import read_text
 
@@ -12,7 +12,9 @@ __all__ = [
     "Table",
     "header_key",
     "is_table",
+    "list_tables",
     "load",
+    "load_cells",
     "locate",
     "read_table",
     "read_text",

@@ -10,10 +10,10 @@ from placeweave.errors import InputError, suggestion
 from placeweave.project.tables import TableSettings
 from placeweave.sources import osm
 from placeweave.sources.delimited import read_delimited
-from placeweave.sources.layers import read_layer, read_parquet
-from placeweave.sources.records import read_records
+from placeweave.sources.layers import list_layers, read_layer, read_parquet
+from placeweave.sources.records import list_record_keys, read_records
 from placeweave.sources.table import Table
-from placeweave.sources.workbooks import read_workbook
+from placeweave.sources.workbooks import list_sheets, read_workbook
 from placeweave.unpacking import COMPRESSIONS, open_zip, read_bytes
 
 Reader = Callable[[Path, TableSettings, Collection[str]], Table]
@@ -43,7 +43,21 @@ def is_table(path: PurePath) -> bool:
     return _suffix(path) in {*_READERS, ".zip"}
 
 
+def list_tables(path: Path) -> list[dict[str, str]]:
+    """For each sheet, layer or list of records in a file, the option that chooses it."""
+    reader = _reader(path)
+    if reader not in _CONTENTS:
+        return [{}]
+    option, contents = _CONTENTS[reader]
+    names = contents(path)
+    return [{option: name} for name in names] if len(names) > 1 else [{}]
+
+
 def read(path: Path, settings: TableSettings, expect: Collection[str]) -> Table:
+    return replace(_reader(path)(path, settings, expect), decimal=settings.decimal)
+
+
+def _reader(path: Path) -> Reader:
     if not path.is_file():
         if path.is_dir():
             raise InputError(f"{path} is a folder. Name one file in it.")
@@ -55,8 +69,8 @@ def read(path: Path, settings: TableSettings, expect: Collection[str]) -> Table:
         )
     reader = _READERS.get(_suffix(path), _read_archive)
     if path.suffix.lower() in COMPRESSIONS and reader not in (read_delimited, read_records):
-        reader = _read_compressed
-    return replace(reader(path, settings, expect), decimal=settings.decimal)
+        return _read_compressed
+    return reader
 
 
 def _suffix(path: PurePath) -> str:
@@ -71,22 +85,33 @@ def _read_compressed(path: Path, settings: TableSettings, expect: Collection[str
 
 
 def _read_archive(path: Path, settings: TableSettings, expect: Collection[str]) -> Table:
+    tables = [PurePath(name) for name in _members(path)]
+    if named := [t for t in tables if settings.layer in (t.as_posix(), t.name, t.stem)]:
+        tables, settings = named, settings.model_copy(update={"layer": None})
+    if len(tables) != 1:
+        advice = f" Set layer to one of: {', '.join(_members(path))}." if tables else ""
+        raise InputError(f"{path.name} holds {len(tables)} tables.{advice}")
     with TemporaryDirectory() as folder, open_zip(path) as archive:
-        members = [m for m in map(PurePath, archive.namelist()) if not m.name.startswith(".")]
-        tables = [m for m in members if m.suffix.lower() in _READERS]
-        # A text file beside a table is its read-me.
-        tables = [m for m in tables if m.suffix.lower() != ".txt"] or tables
-        if named := [
-            m
-            for m in members
-            if m.suffix.lower() in _READERS and settings.layer in (str(m), m.name, m.stem)
-        ]:
-            tables, settings = named, settings.model_copy(update={"layer": None})
-        if len(tables) != 1:
-            advice = f" Set layer to one of: {', '.join(map(str, tables))}." if tables else ""
-            raise InputError(f"{path.name} holds {len(tables)} tables.{advice}")
-        for name in archive.namelist():
-            if PurePath(name).with_suffix("") == tables[0].with_suffix("") and name[-1] != "/":
-                Path(folder, PurePath(name).name).write_bytes(archive.read(name))
+        for member in archive.infolist():
+            name = PurePath(member.filename)
+            if (name.parent, name.stem) == (tables[0].parent, tables[0].stem) and name.suffix:
+                Path(folder, name.name).write_bytes(archive.read(member))
         table = read(Path(folder, tables[0].name), settings, expect)
     return replace(table, name=f"{path.name}, {table.name}")
+
+
+def _members(path: Path) -> list[str]:
+    with open_zip(path) as archive:
+        files = {name: PurePath(name) for name in archive.namelist()}
+    tables = [n for n, f in files.items() if f.suffix.lower() in _READERS and f.name[0] != "."]
+    # A text file beside a table is its read-me.
+    return [name for name in tables if not name.lower().endswith(".txt")] or tables
+
+
+_CONTENTS: dict[Reader, tuple[str, Callable[[Path], Collection[str]]]] = {
+    read_workbook: ("sheet", list_sheets),
+    read_records: ("records", list_record_keys),
+    read_layer: ("layer", list_layers),
+    osm.read_extract: ("layer", lambda _: osm.LAYERS),
+    _read_archive: ("layer", _members),
+}

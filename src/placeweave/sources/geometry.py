@@ -15,8 +15,8 @@ from placeweave.spatial.datums import CRS84, Coordinates, in_degrees, to_crs84
 Bounds = tuple[float, float, float, float]
 Mask = NDArray[np.bool_]
 
-LONGITUDE_NAMES = frozenset({"lon", "lng", "long", "longitude", "经度", "經度"})
-LATITUDE_NAMES = frozenset({"lat", "latitude", "纬度", "緯度"})
+_LONGITUDE_NAMES = frozenset({"lon", "lng", "long", "longitude", "经度", "經度"})
+_LATITUDE_NAMES = frozenset({"lat", "latitude", "纬度", "緯度"})
 
 _GLOBE = (-180, -90, 180, 90)
 _SEXAGESIMAL = (
@@ -58,15 +58,16 @@ def locate(
 
 
 def _coordinates(table: Table, x: str, y: str) -> Coordinates:
-    if header_key(x) in LATITUDE_NAMES and header_key(y) in LONGITUDE_NAMES:
+    coordinates = np.column_stack([read_ordinates(table, x), read_ordinates(table, y)])
+    named_backwards = header_key(x) in _LATITUDE_NAMES and header_key(y) in _LONGITUDE_NAMES
+    if named_backwards and not (abs(coordinates[:, 0]) > 90).any():
         raise InputError(f'{table.name}: x is the longitude. Set x = "{y}" and y = "{x}".')
-    coordinates = np.column_stack([_degrees(table, x), _degrees(table, y)])
     _report(table, np.isnan(coordinates).sum(axis=1) == 1, "only one coordinate, so no position")
     coordinates[_placeholders(table, (coordinates == 0).all(axis=1))] = np.nan
     return coordinates
 
 
-def _degrees(table: Table, column: str) -> NDArray[np.float64]:
+def read_ordinates(table: Table, column: str) -> NDArray[np.float64]:
     """A column of numbers, some of which may be written as 40°42′46″N."""
     marked = table.frame[column].str.contains("[°º度NSW]|E$|^E").fill_null(False)
     if not marked.any():

@@ -42,7 +42,7 @@ def join(table: Table, keys: Sequence[pl.Series], other: Table, settings: JoinSe
         return result
     with_blank = np.append(other.geometries, np.full(1, None))
     shapes = with_blank[pairs["right"].fill_null(len(other)).to_numpy()]
-    return replace(result, shapes=shapes, crs=other.crs)
+    return replace(result, shapes=shapes, crs=other.crs, is_located=True)
 
 
 def _key_frame(keys: Sequence[pl.Series], settings: JoinSettings) -> pl.DataFrame:

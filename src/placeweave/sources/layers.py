@@ -1,7 +1,8 @@
 """Parquet, GeoParquet, and the GIS formats that GDAL reads."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from placeweave.sources.table import Table
 from placeweave.sources.typed import text_table
 from placeweave.unpacking import detect_encoding, read_bytes
 
+_QGIS_TABLES = ("layer_styles", "qgis_projects")
 _HEADER_LENGTH = slice(8, 10)
 _LANGUAGE_DRIVER = slice(29, 30)
 _UNSPECIFIED_LANGUAGES = (b"\0", b"\x57")
@@ -37,31 +39,49 @@ def read_parquet(path: Path, settings: TableSettings, expect: Collection[str]) -
 
 def read_layer(path: Path, settings: TableSettings, expect: Collection[str]) -> Table:
     import pyogrio
-    from pyogrio.errors import DataLayerError, DataSourceError
 
+    layers = list_layers(path)
+    if settings.layer is None and len(layers) != 1:
+        raise InputError(f"{path.name}: set layer to one of: {', '.join(layers)}.")
+    if (layer := settings.layer or layers[0]) not in layers:
+        raise InputError(f'{path.name} has no layer "{layer}". {suggestion(layer, layers)}')
     encoding = settings.encoding
-    if path.suffix.lower() == ".shp":
+    if path.suffix.lower() == ".shp" and not encoding:
         parts = _shapefile_parts(path)
-        if not (encoding or ".cpg" in parts):
-            encoding = _dbase_encoding(parts[".dbf"])
-    try:
-        layers = dict(pyogrio.list_layers(path).tolist())
-        layer = _choose(layers, settings.layer, path.name)
+        encoding = None if ".cpg" in parts else _dbase_encoding(parts[".dbf"])
+    with _explaining(path):
         about, arrow = pyogrio.read_arrow(
-            path, layer=layer, encoding=encoding, return_fids=path.suffix == ".gpkg"
+            path, layer=layer, encoding=encoding, return_fids=path.suffix.lower() == ".gpkg"
         )
         arrow.validate(full=True)
-    except (DataSourceError, DataLayerError) as error:
-        raise InputError(f"{path.name} cannot be read as a layer: {error}") from error
-    except ValueError as error:
-        raise InputError(
-            f'{path.name}: its text is not UTF-8. Set encoding, for example to "gb18030".'
-        ) from error
     frame = pl.DataFrame(arrow.replace_schema_metadata())
     name = path.name if len(layers) == 1 else f'{path.name}, layer "{layer}"'
     column = about["geometry_name"] or "wkb_geometry"
     table = text_table(frame.drop(column, strict=False), name, height=len(frame), unit="feature")
     return _with_shapes(table, frame[column], about["crs"]) if column in frame else table
+
+
+def list_layers(path: Path) -> list[str]:
+    import pyogrio
+
+    if path.suffix.lower() == ".shp":
+        _shapefile_parts(path)
+    with _explaining(path):
+        return [name for name, _ in pyogrio.list_layers(path) if name not in _QGIS_TABLES]
+
+
+@contextmanager
+def _explaining(path: Path) -> Iterator[None]:
+    from pyogrio.errors import DataLayerError, DataSourceError
+
+    try:
+        yield
+    except (DataSourceError, DataLayerError) as error:
+        raise InputError(f"{path.name} cannot be read as a layer: {error}") from error
+    except (ValueError, LookupError) as error:
+        raise InputError(
+            f'{path.name}: its text cannot be decoded. Set encoding, for example to "gb18030".'
+        ) from error
 
 
 def _shapefile_parts(path: Path) -> dict[str, Path]:
@@ -80,22 +100,6 @@ def _dbase_encoding(path: Path) -> str | None:
     names = [data[field : field + 11].partition(b"\0")[0] for field in range(32, start - 1, 32)]
     words = data[start:].replace(b"\0", b" ").removesuffix(b"\x1a").split()
     return detect_encoding(b" ".join(names + words), path.name)
-
-
-def _choose(geometry_types: dict[str, str | None], wanted: str | None, file: str) -> str:
-    if wanted is not None:
-        if wanted not in geometry_types:
-            raise InputError(
-                f'{file} has no layer "{wanted}". {suggestion(wanted, geometry_types)}'
-            )
-        return wanted
-    # QGIS keeps its styles in a table beside the layer.
-    layers = [name for name, kind in geometry_types.items() if kind] or list(geometry_types)
-    if len(layers) != 1:
-        raise InputError(
-            f"{file} has {len(layers)} layers. Set layer to one of: {', '.join(layers)}."
-        )
-    return layers[0]
 
 
 def _with_shapes(table: Table, wkb: pl.Series, crs: str | None) -> Table:

@@ -17,7 +17,7 @@ from placeweave.sources.joins import join
 from placeweave.sources.table import ROW, Table, trimmed
 from placeweave.spatial.datums import CRS84
 
-_PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+_PLACEHOLDER = re.compile(r"\{([^{}]+?)(\??)\}")
 
 
 def load(
@@ -32,15 +32,31 @@ def load(
     Its geometries are valid and in CRS84. `resolve` turns a file's name into its path, `expect`
     is as for `read_table`, and `area` as for `locate`.
     """
+    table = load_cells(settings, resolve, expect=expect, area=area)
+    if not (settings.x or settings.wkt) and (table.shapes is None or table.is_located):
+        return table
+    shapes = locate(
+        table, x=settings.x, y=settings.y, wkt=settings.wkt, crs=settings.crs, area=area
+    )
+    return replace(table, shapes=shapes, crs=CRS84, is_located=True)
+
+
+def load_cells(
+    settings: TableSettings,
+    resolve: Callable[[str], Path] = Path,
+    *,
+    expect: Collection[str] = (),
+    area: Bounds | None = None,
+) -> Table:
+    """As `load`, but with the table's own geometries left as they are in the file."""
     table = read(resolve(settings.file), settings, {*expect, *_columns_named(settings)})
     table = _standardise(replace(table, grid=None), settings.nulls)
-    has_positions = bool(settings.x or settings.wkt) or table.shapes is not None
 
     templates = dict(settings.derive)
     for second in settings.join:
         # A key may be a derived column, and is compared as it will be once rewritten.
         for name, template in list(templates.items()):
-            if all(map(table.find, _PLACEHOLDER.findall(template))):
+            if all(table.find(column) for column, _ in _PLACEHOLDER.findall(template)):
                 table = _derive(table, name, templates.pop(name))
         keys = [_rewritten(table, table.column(key), settings.replace) for key in second.keys]
         other = load(second, resolve, expect={*second.keys.values()}, area=area)
@@ -54,12 +70,7 @@ def load(
         table = _leave_out(table, _matches(table, rule), f'drop on "{rule.column}"')
     for rule in settings.keep:
         table = _leave_out(table, ~_matches(table, rule), f'keep on "{rule.column}"')
-    if not has_positions:
-        return table
-    shapes = locate(
-        table, x=settings.x, y=settings.y, wkt=settings.wkt, crs=settings.crs, area=area
-    )
-    return replace(table, shapes=shapes, crs=CRS84)
+    return table
 
 
 def _columns_named(settings: TableSettings) -> Iterator[str]:
@@ -67,7 +78,7 @@ def _columns_named(settings: TableSettings) -> Iterator[str]:
     yield from (key for second in settings.join for key in second.keys)
     yield from (rule.column for rule in (*settings.keep, *settings.drop))
     yield from (column for rule in settings.replace for column in rule.column)
-    yield from _PLACEHOLDER.findall("".join(settings.derive.values()))
+    yield from (column for column, _ in _PLACEHOLDER.findall("".join(settings.derive.values())))
 
 
 def _standardise(table: Table, nulls: Sequence[str]) -> Table:
@@ -83,13 +94,14 @@ def _standardise(table: Table, nulls: Sequence[str]) -> Table:
 
 
 def _derive(table: Table, name: str, template: str) -> Table:
-    """A template gives no value where one of its columns has none."""
+    """A template gives no value where one of its columns has none, unless that is `{optional?}`."""
     if name in table.frame.columns:
         raise InputError(f'{table.name} already has a column "{name}". Derive one of another name.')
-    parts = [
-        pl.col(table.column(part)) if position % 2 else pl.lit(part)
-        for position, part in enumerate(_PLACEHOLDER.split(template))
-    ]
+    start, *rest = _PLACEHOLDER.split(template)
+    parts = [pl.lit(start)]
+    for column, optional, text in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+        cells = pl.col(table.column(column))
+        parts += [cells.fill_null("") if optional else cells, pl.lit(text)]
     return table.with_columns(trimmed(pl.concat_str(parts)).alias(name))
 
 

@@ -20,11 +20,11 @@ def are_plain(cells: pl.Series) -> bool:
 
 
 def tidy(cells: pl.Series) -> pl.Series:
-    """With ASCII digits and spaces, a leading minus, and no currency sign or stray last comma."""
+    """With ASCII digits and spaces, a leading minus, and no currency sign or stray comma."""
     return (
         cells.str.normalize("NFKC")
         .str.replace_many({"−": "-", "–": "-", "’": "'"})
-        .str.replace_all(r"\s*\p{Sc}\s*|,$", "")
+        .str.replace_all(r"\s*\p{Sc}\s*|^, +|,$", "")
         .str.replace(r"^\(([0-9.,]+)\)$|^([0-9.,]+)-$", "-${1}${2}")
     )
 

@@ -29,6 +29,14 @@ def read_records(path: Path, settings: TableSettings, expect: Collection[str]) -
     return replace(table, shapes=_geometries(records, table), crs=_declared_crs(document))
 
 
+def list_record_keys(path: Path) -> list[str]:
+    """The keys that hold records, in a file that is not GeoJSON."""
+    document = _parse(read_text(path), path.name)
+    if not isinstance(document, dict) or document.get("type") in ("Feature", "FeatureCollection"):
+        return []
+    return [key for key, records in _record_lists(document) if records]
+
+
 def _parse(text: str, name: str) -> Any:
     """The one value of a JSON file, or the list of the values of a JSON Lines file."""
     decoder = json.JSONDecoder()

@@ -38,6 +38,8 @@ class Table:
     shapes: Geometries | None = None
     """The rows' Shapely geometries, in `crs`, if the table has any."""
     crs: str | None = None
+    is_located: bool = False
+    """Whether `shapes` have been checked, repaired and converted to CRS84."""
     separator: str | None = None
     decimal: str | None = None
     lists: frozenset[str] = frozenset()

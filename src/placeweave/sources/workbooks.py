@@ -2,7 +2,8 @@
 
 import re
 import zipfile
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,17 +27,9 @@ _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 
 def read_workbook(path: Path, settings: TableSettings, expect: Collection[str]) -> Table:
     """The sheet asked for, else the first that has the most of the expected columns."""
-    if zipfile.is_zipfile(path):
-        _check_extent(path)
-    try:
-        book = fastexcel.read_excel(path)
+    with _open(path) as book:
         names = _sheets(book.sheet_names, settings.sheet, path.name)
         grids = {name: _cells(book, name, settings.sheet is not None) for name in names}
-    except fastexcel.FastExcelError as error:
-        raise InputError(
-            f"{path.name} cannot be read as a workbook. It may be damaged, locked with a password "
-            "or in another format: open it, and save it again as .xlsx or .csv."
-        ) from error
     filled = {name: cells for name, cells in grids.items() if not cells.is_empty()}
     if not filled:
         raise InputError(f"{path.name} is empty.")
@@ -57,6 +50,26 @@ def read_workbook(path: Path, settings: TableSettings, expect: Collection[str]) 
         )
     table = headers.below_header(filled[sheet], header(sheet), f'{path.name}, sheet "{sheet}"')
     return replace(table, sheet=sheet)
+
+
+def list_sheets(path: Path) -> list[str]:
+    """The visible sheets that hold something."""
+    with _open(path) as book:
+        sheets = (book.load_sheet(name, dtypes="string") for name in book.sheet_names)
+        return [sheet.name for sheet in sheets if sheet.visible == "visible" and sheet.height]
+
+
+@contextmanager
+def _open(path: Path) -> Iterator[fastexcel.ExcelReader]:
+    if zipfile.is_zipfile(path):
+        _check_extent(path)
+    try:
+        yield fastexcel.read_excel(path)
+    except fastexcel.FastExcelError as error:
+        raise InputError(
+            f"{path.name} cannot be read as a workbook. It may be damaged, locked with a password "
+            "or in another format: open it, and save it again as .xlsx or .csv."
+        ) from error
 
 
 def _check_extent(path: Path) -> None:

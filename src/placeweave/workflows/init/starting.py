@@ -1,0 +1,200 @@
+"""Writing a new project, or adding sources to one."""
+
+import logging
+import tomllib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib.resources import files as package_files
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import jinja2
+import numpy as np
+import shapely
+from pydantic import ValidationError
+
+from placeweave import sources
+from placeweave.errors import InputError
+from placeweave.files import replacing
+from placeweave.progress import log, progress
+from placeweave.project import PROJECT_FILE, Project
+from placeweave.project.file import FORMAT, ProjectSettings
+from placeweave.project.tables import TableSettings
+from placeweave.spatial.datums import in_degrees
+from placeweave.unpacking import read_text
+from placeweave.workflows.init import writing
+from placeweave.workflows.init.folder import adopt, expand
+from placeweave.workflows.init.proposal import FOOTPRINTS, Proposal
+from placeweave.workflows.init.proposing import complete, read_proposals, source_name
+
+_DATA = "data"
+_RDF_SUFFIXES = {".ttl", ".nt", ".nq", ".trig", ".rdf", ".jsonld"}
+
+
+@dataclass(frozen=True)
+class ProposedSource:
+    name: str
+    file: str
+    kind: str | None
+    rows: int | None = None
+    doubts: tuple[str, ...] = ()
+    """What the user should check."""
+    obstacle: str | None = None
+    """Why the source is commented out, if it is."""
+
+
+def init(
+    folder: str | Path,
+    files: Sequence[str | Path] = (),
+    *,
+    title: str | None = None,
+    base: str | None = None,
+    crs: str | None = None,
+    add: bool = False,
+) -> list[ProposedSource]:
+    """Write `placeweave.toml` in a folder, with a source for each table in the files.
+
+    Files from elsewhere are copied into the project. `crs` is the coordinate system of those that
+    state none. With `add`, the sources are appended to the project that is already there.
+    """
+    project = Project.open(folder) if add else Project(Path(folder))
+    if not add and project.file.exists():
+        raise InputError(
+            f"{project.file} is already there. To add sources to it, run: "
+            f"placeweave init --add {folder} FILE..."
+        )
+    title = title or project.folder.resolve().name
+    base = base or f"https://example.org/{quote(source_name(title, set()))}/"
+    settings = project.settings if add else _checked(title=title, base=base, data=_DATA)
+    if crs:
+        in_degrees(crs)
+    tables, graphs = _sort(list(dict.fromkeys(expand(map(Path, files)))))
+    taken = {name.lower() for name in settings.sources}
+    with _quietly(), progress("Reading the files", len(tables)) as advance:
+        proposals = []
+        for path in tables:
+            proposals += read_proposals(path)
+            advance(1)
+        read = {proposal.path for proposal in proposals}
+        proposals = complete(proposals, crs=crs, taken=taken)
+    if empty := [path.name for path in tables if path not in read]:
+        raise InputError(f"There are no rows in {', '.join(empty)}.")
+    _allow_one_set_of_footprints(proposals, has_one=settings.morph.footprints is not None)
+
+    data = project.folder / Path(settings.data).expanduser()
+    data.mkdir(parents=True, exist_ok=True)
+    names = {path: adopt(path, data, project.folder) for path in tables + graphs}
+    start = (
+        read_text(project.file).replace("\r\n", "\n")
+        if add
+        else _opening(settings, proposals, not names)
+    )
+    sections = [start.rstrip("\n") + "\n", *(_section(p, names) for p in proposals)]
+    results = [
+        ProposedSource(p.name, names[p.path], p.kind, len(p.table), tuple(p.doubts), p.obstacle)
+        for p in proposals
+    ]
+    for path in graphs:
+        results.append(ProposedSource(source_name(path.stem, taken), names[path], "rdf"))
+        header = f"sources.{writing.key(results[-1].name)}"
+        sections.append(writing.section(header, {"file": names[path], "kind": "rdf"}))
+    _save(project, "\n".join(sections))
+    return results
+
+
+def _checked(**settings: Any) -> ProjectSettings:
+    try:
+        return ProjectSettings(**settings)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        reason = problem["msg"].removeprefix("Value error, ")
+        raise InputError(f"The {problem['loc'][0]} cannot be used: {reason}.") from None
+
+
+def _sort(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
+    """The tables and the RDF files. Others are passed over, as long as they are not all."""
+    if missing := [path for path in paths if not path.exists()]:
+        raise InputError(f"{missing[0]} does not exist.")
+    tables = [path for path in paths if sources.is_table(path)]
+    graphs = [path for path in paths if path.suffix.lower() in _RDF_SUFFIXES]
+    read = {part for path in tables for part in TableSettings(file=str(path)).files(Path)}
+    if others := ", ".join(path.name for path in paths if path not in {*read, *graphs}):
+        if not (tables or graphs):
+            raise InputError(f"{others}: not a table, a layer, an OpenStreetMap extract or RDF.")
+        log.warning("Passed over, as neither a table nor a layer nor RDF: %s.", others)
+    return tables, graphs
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """A file is read several times here, and the build says what there is to say about it."""
+
+    def reject(_: logging.LogRecord) -> bool:
+        return False
+
+    log.addFilter(reject)
+    try:
+        yield
+    finally:
+        log.removeFilter(reject)
+
+
+def _allow_one_set_of_footprints(proposals: Sequence[Proposal], *, has_one: bool) -> None:
+    layers = [p for p in proposals if p.kind == FOOTPRINTS and not p.obstacle]
+    for proposal in layers if has_one else layers[1:]:
+        proposal.obstacle = "A project has one layer of footprints."
+
+
+def _opening(settings: ProjectSettings, proposals: Sequence[Proposal], is_empty: bool) -> str:
+    located = [p.geometries for p in proposals if p.geometries is not None]
+    corners = shapely.bounds(np.concatenate(located)) if located else np.empty((0, 4))
+    corners = corners[~np.isnan(corners).any(axis=1)]
+    bounds = [113.22, 23.1, 113.3, 23.15]
+    if len(corners):
+        # A few strays, far from the city, should not stretch the area.
+        low = np.floor(100 * np.percentile(corners[:, :2], 1, axis=0, method="lower") - 0.1) / 100
+        high = np.ceil(100 * np.percentile(corners[:, 2:], 99, axis=0, method="higher") + 0.1) / 100
+        bounds = [*low.tolist(), *high.tolist()]
+    text = package_files(__package__).joinpath("project.toml.jinja").read_text("utf-8")
+    return jinja2.Template(text, trim_blocks=True).render(
+        format=FORMAT,
+        title=writing.value(settings.title),
+        base=writing.value(settings.base),
+        data=_DATA,
+        bounds=writing.value(bounds),
+        is_empty=is_empty,
+    )
+
+
+def _section(proposal: Proposal, names: dict[Path, str]) -> str:
+    settings = {"file": names[proposal.path], **proposal.settings}
+    if "join" in settings:
+        settings["join"] = [join | {"file": names[Path(join["file"])]} for join in settings["join"]]
+    header = "morph.footprints"
+    if proposal.kind != FOOTPRINTS:
+        header = f"sources.{writing.key(proposal.name)}"
+        settings |= {"kind": proposal.kind or "", "columns": proposal.ordered_columns()}
+    return writing.section(
+        header,
+        settings,
+        comments=proposal.comments,
+        remarks=proposal.doubts,
+        unused=proposal.unused,
+        obstacle=proposal.obstacle,
+    )
+
+
+def _save(project: Project, text: str) -> None:
+    try:
+        tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f"Sources cannot be appended to {PROJECT_FILE} as it is laid out ({error}). "
+            "Give each of its sources a [sources.NAME] table."
+        ) from error
+    with replacing(project.file) as draft:
+        draft.write_text(text, "utf-8")
+    if not (ignored := project.folder / ".gitignore").exists():
+        ignored.write_text("/releases/\n/runs/\n")
