@@ -105,3 +105,9 @@ def test_a_mapping_that_expands_without_bound_is_refused(written, monkeypatch):
     monkeypatch.setattr(mapping.documents, "MAX_RULES", 8)
     with pytest.raises(InputError, match="may expand to 8 rules"):
         mapping.read(written(rules("[[ex:a, ex:b, ex:c], [1, 2, 3]]")))
+
+
+def test_a_condition_keeps_a_value_from_being_checked(mapped):
+    condition = "{function: notEqual, parameters: [[a, $(n)], [b, n/a]]}"
+    text = rules(f"{{p: ex:n, o: [[$(n), xsd:integer]], condition: {condition}}}")
+    assert mapped(text, {"t.csv": "id,n\n1,n/a\n2,5\n"}) == {'<2> <n> "5"^^<integer>'}

@@ -54,7 +54,14 @@ def run(
             return from_json(path, source.iterator, names[source], core=mapping.core)
         return from_file(path, source, names[source])
 
-    parents = cache(lambda join: _parents(join, records_of(join.source), terms))
+    @cache
+    def parents(join: Join) -> pl.DataFrame:
+        has_rules = any(rule.subject == join.subject for rule in by_source.get(join.source, ()))
+        # A parent's own rules report its faults, and once is enough.
+        return _parents(
+            join, records_of(join.source), Terms(base, terms.strict) if has_rules else terms
+        )
+
     by_source: dict[Source, list[Rule]] = defaultdict(list)
     for rule in mapping.rules:
         parent = rule.object if isinstance(rule.object, Join) else rule
@@ -105,8 +112,7 @@ def _keys(values: list[Value], records: Records) -> dict[str, pl.Series]:
 
 def _parents(join: Join, records: Records, terms: Terms) -> pl.DataFrame:
     keys = _keys([key.right for key in join.keys], records)
-    # The parent's own rules report its faults.
-    subjects = Terms(terms.base, terms.strict).of(join.subject, records)
+    subjects = terms.of(join.subject, records)
     return exploded(pl.DataFrame(keys | {"o": subjects})).drop_nulls().unique(maintain_order=True)
 
 

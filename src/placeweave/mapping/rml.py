@@ -71,6 +71,7 @@ def _template(text: str) -> Template:
 class RmlDocument:
     def __init__(self, text: str, location: str) -> None:
         self._nodes: dict[Node, dict[str, list[Node]]] = defaultdict(lambda: defaultdict(list))
+        self._name = location.rpartition("/")[2]
         self.core = False
         parser = ox.parse(text, ox.RdfFormat.TURTLE, base_iri=location)
         try:
@@ -197,7 +198,7 @@ class RmlDocument:
         if value is None:
             if kind != "BlankNode":
                 raise InputError(f"A {position}Map needs a constant, a reference or a template.")
-            return record_node(str(list(self._nodes).index(node)))
+            return record_node(f"{self._name} {list(self._nodes).index(node)}")
         datatype, language = self._annotation(node, "datatype"), self._annotation(node, "language")
         if (fixed := self._optional(node, "constant")) is not None:
             term = self._constant(fixed, base)

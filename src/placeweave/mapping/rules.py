@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from hashlib import blake2b
 from itertools import groupby, product
 from pathlib import Path
 from typing import Literal
 
 from placeweave.errors import InputError
 from placeweave.sources import ROW
+from placeweave.vocabulary import RDF
 
 Kind = Literal["IRI", "URI", "UnsafeIRI", "BlankNode", "Literal"]
 
@@ -89,8 +91,13 @@ class TermMap:
     def __post_init__(self) -> None:
         if self.datatype and self.language:
             raise InputError("A literal has a datatype or a language. Remove one of them.")
+        if constant(self.datatype) == RDF.langString:
+            raise InputError("rdf:langString is not given as a datatype. Give a language instead.")
         if (self.datatype or self.language) and self.kind != "Literal":
             raise InputError(f"Only a literal has a datatype or a language, not a {self.kind}.")
+
+    def when(self, conditions: tuple[Condition, ...]) -> "TermMap":
+        return replace(self, conditions=self.conditions + conditions)
 
     @property
     def references(self) -> list[str]:
@@ -100,7 +107,8 @@ class TermMap:
 
 def record_node(owner: str) -> TermMap:
     """A blank node for each record, apart from those of any other owner."""
-    return TermMap(Template.of(f"{owner}\0", Reference(ROW)), "BlankNode")
+    tag = blake2b(owner.encode(), digest_size=6).hexdigest()
+    return TermMap(Template.of(tag, Reference(ROW)), "BlankNode")
 
 
 @dataclass(frozen=True)

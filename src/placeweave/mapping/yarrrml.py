@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from placeweave.errors import InputError, suggestion
@@ -57,18 +56,16 @@ class YarrrmlDocument:
     def _rules_of(self, name: str) -> Iterator[Rule]:
         mapping = self._mapping(name)
         for source, subject in self._subjects(name):
-            for entry in items(mapping.get("predicateobjects")):
-                pair = _long_pair(entry)
-                conditions = self._conditions(pair)
-                predicates, inverses = (
-                    [replace(p, conditions=conditions) for p in self._iris(pair, key, RDF.type)]
-                    for key in ("predicates", "inversepredicates")
-                )
-                graphs = self._iris(mapping, "graphs") + self._iris(pair, "graphs")
-                for predicate in predicates:
+            for pair in map(_long_pair, items(mapping.get("predicateobjects"))):
+                # Every term has the conditions, so that no value is checked in a row they exclude.
+                conditions = subject.conditions + self._conditions(pair)
+                graphs = self._iris(mapping, "graphs", conditions)
+                graphs += self._iris(pair, "graphs", conditions)
+                inverses = self._iris(pair, "inversepredicates", conditions)
+                for predicate in self._iris(pair, "predicates", conditions):
                     kind: Kind = "IRI" if constant(predicate.value) == RDF.type else "Literal"
                     objects = [
-                        term
+                        term if isinstance(term, Join) else term.when(conditions)
                         for node in items(pair["objects"])
                         for term in self._objects(node, source, kind, name)
                     ]
@@ -94,7 +91,7 @@ class YarrrmlDocument:
             for node in items(mapping.get("subjects")) or [{"type": "blank"}]:
                 term = fields(_long_term(node), "a subject", "value", "type")
                 subject = self._term(term, "IRI", f"{name} {source}")
-                yield source, replace(subject, conditions=conditions)
+                yield source, subject.when(conditions)
 
     def _source(self, node: Any) -> Source:
         if isinstance(node, str):
@@ -117,9 +114,14 @@ class YarrrmlDocument:
             raise InputError(f'"{formulation}" is not supported. Sources are csv or jsonpath.')
         return Source(access, delimiter=given.get("delimiter"), encoding=given.get("encoding"))
 
-    def _iris(self, node: dict[str, Any], key: str, a: str = "a") -> list[TermMap]:
+    def _iris(
+        self, node: dict[str, Any], key: str, conditions: tuple[Condition, ...]
+    ) -> list[TermMap]:
         texts = (scalar(item, f"each of the {key}") for item in items(node.get(key)))
-        return [self._term({"value": a if text == "a" else text}, "IRI") for text in texts]
+        return [
+            self._term({"value": RDF.type if text == "a" else text}, "IRI").when(conditions)
+            for text in texts
+        ]
 
     def _objects(
         self, node: Any, source: Source, kind: Kind, owner: str
@@ -127,7 +129,7 @@ class YarrrmlDocument:
         term = fields(_long_term(node), "an object", *_OBJECT_KEYS)
         if "mappings" not in term:
             own = self._term(term, kind, f"object of {owner} {source} {node}")
-            yield replace(own, conditions=self._conditions(term))
+            yield own.when(self._conditions(term))
             return
         keys = self._conditions(term)
         if not all(key.equal for key in keys):

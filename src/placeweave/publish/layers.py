@@ -62,7 +62,8 @@ def write_geopackage(tables: Tables, path: Path) -> None:
             present = sorted(set(dimensions))
             for dimension in present:
                 chosen = dimensions == dimension
-                rows, options = frame.filter(chosen), {}
+                rows = frame.filter(chosen)
+                options: dict[str, str] = {}
                 if dimension >= 0:
                     rows, options = _with_geometry(rows, table.shapes[chosen])
                 suffix = ("_points", "_lines", "_areas", "_unlocated")[dimension]
