@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from io import BytesIO
 from itertools import islice
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import polars as pl
 import pyoxigraph as ox
@@ -154,6 +154,8 @@ def save(frames: Iterable[pl.DataFrame], path: Path) -> int:
                     f"{path}: {rdf_format.name} cannot hold named graphs. "
                     "End the name in .nq, .trig or .jsonld."
                 )
+            if rdf_format == ox.RdfFormat.RDF_XML:
+                _check_for_xml(frame, path)
             count += len(frame)
             yield frame
 
@@ -162,5 +164,29 @@ def save(frames: Iterable[pl.DataFrame], path: Path) -> int:
             for frame in checked():
                 write(frame, file)
         else:
-            ox.serialize(to_quads(checked()), file, rdf_format, prefixes=PREFIXES)
+            output: Any = _XmlFile(file) if rdf_format == ox.RdfFormat.RDF_XML else file
+            ox.serialize(to_quads(checked()), output, rdf_format, prefixes=PREFIXES)
     return count
+
+
+def _check_for_xml(frame: pl.DataFrame, path: Path) -> None:
+    """Oxigraph writes these without complaint, into a file that no XML parser reads."""
+    control = value(pl.col("o")).str.contains(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{FFFE}\x{FFFF}]")
+    unnameable = ~pl.col("p").str.contains(r"[\p{L}_][\w.-]*>$")
+    for subject, predicate in frame.filter(control | unnameable).select("s", "p").head(1).rows():
+        raise InputError(
+            f"{path}: RDF/XML cannot hold {predicate} of {subject}, as the text has a control "
+            "character or the property does not end in a name. Write .ttl or .jsonld instead."
+        )
+
+
+class _XmlFile:
+    """Escapes carriage returns, which an XML parser would otherwise drop."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self.flush = file.flush
+
+    def write(self, data: bytes) -> int:
+        self._file.write(data.replace(b"\r", b"&#13;"))
+        return len(data)

@@ -1,6 +1,7 @@
 import csv
 import io
 from urllib.parse import quote
+from xml.etree import ElementTree
 
 import polars as pl
 import pyoxigraph as ox
@@ -174,3 +175,13 @@ def test_an_output_that_would_lose_something_is_refused(written, cli, tmp_path):
     path = written(JOINED, files)
     assert "cannot hold named graphs" in cli("map", path, "-o", tmp_path / "out.ttl").err
     assert "is an input" in cli("map", path, "-o", path).err
+
+
+def test_rdf_xml_keeps_text_or_says_that_it_cannot(written, tmp_path):
+    rules = mapping.read(written(PEOPLE.replace("people.csv", '[people.json, "$[*]"]')))
+    (tmp_path / "people.json").write_text(r'[{"id": 1, "name": "a\r\nb"}]')
+    mapping.write(rules, tmp_path / "out.rdf")
+    assert "a\r\nb" in ElementTree.parse(tmp_path / "out.rdf").getroot().itertext()
+    (tmp_path / "people.json").write_text(r'[{"id": 1, "name": "a\u001b"}]')
+    with pytest.raises(InputError, match="RDF/XML cannot hold"):
+        mapping.write(rules, tmp_path / "out.rdf")
