@@ -42,13 +42,23 @@ class Report:
         self._add("facts", values={name: _cell(value) for name, value in values.items()})
 
     def table(
-        self, header: Sequence[str], rows: Iterable[Sequence[object]], *, caption: str = ""
+        self,
+        header: Sequence[str],
+        rows: Iterable[Sequence[object]],
+        *,
+        caption: str = "",
+        folded: bool = False,
     ) -> None:
-        """Numbers are rounded and set flush right. None and NaN are shown as a dash."""
+        """Numbers are rounded and set flush right. None and NaN are shown as a dash.
+
+        A `folded` table shows only its caption until it is opened.
+        """
         values = [list(row) for row in rows]
         numeric = [any(isinstance(row[i], Real) for row in values) for i in range(len(header))]
         cells = [[_cell(value) for value in row] for row in values]
-        self._add("table", header=header, rows=cells, numeric=numeric, caption=caption)
+        self._add(
+            "table", header=header, rows=cells, numeric=numeric, caption=caption, folded=folded
+        )
 
     @contextmanager
     def plot(
