@@ -1,0 +1,106 @@
+"""Between what people type or read, and the IRIs that a model knows."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+import polars as pl
+
+from placeweave import triples
+from placeweave.embedding.graph import Graph, Ids
+from placeweave.errors import InputError, suggestion
+from placeweave.ontology import Ontology
+from placeweave.store.releases import Release
+from placeweave.store.search import Search
+from placeweave.text import fold
+from placeweave.vocabulary import compact
+
+
+class Names(Protocol):
+    def resolve(self, text: str) -> str:
+        """The entity that the text stands for."""
+
+    def relation(self, text: str, among: Collection[str]) -> tuple[str, bool]:
+        """The relation that the text stands for, and whether the text names its inverse."""
+
+    def labels(self, iris: Sequence[str]) -> list[str]: ...
+
+    def kinds(self, iris: Sequence[str]) -> dict[str, Ids]:
+        """For each most specific class, the places in the list of the entities that have it."""
+
+
+@dataclass(frozen=True)
+class ReleaseNames:
+    release: Release
+
+    @cached_property
+    def search(self) -> Search:
+        return Search.of(self.release)
+
+    @cached_property
+    def ontology(self) -> Ontology:
+        return self.release.ontology()
+
+    def resolve(self, text: str, likely: str | None = None) -> str:
+        """A namesake of the `likely` class goes before those of other classes."""
+        found = self.search.find(text, kind=likely).hits if likely else []
+        return self.search.resolve(text, kind=likely if any(hit.exact for hit in found) else None)
+
+    def kind(self, iri: str) -> str:
+        """The name of an entity's most specific class."""
+        return self.labels(self.search.entities.find([iri])["kind"].to_list())[0]
+
+    def relation(self, text: str, among: Collection[str]) -> tuple[str, bool]:
+        terms = self.ontology.terms
+        learned = sorted(terms.keys() & among)
+        inverses = {other: (iri, True) for iri in learned for other in terms[iri].inverses}
+        wanted = fold(text.strip().removeprefix("<").removesuffix(">"))
+        for iri, meaning in [*((iri, (iri, False)) for iri in learned), *inverses.items()]:
+            short = compact(iri)
+            if wanted in map(
+                fold, (iri, short, short.partition(":")[2], *terms[iri].labels.values())
+            ):
+                return meaning
+        advice = suggestion(text, map(compact, learned))
+        raise InputError(f'The model has not learned a relation "{text}". {advice}')
+
+    def labels(self, iris: Sequence[str]) -> list[str]:
+        found = dict(self.search.entities.find(iris).select("term", "label").rows())
+        base = self.release.manifest.base
+        return [found.get(triples.term(iri)) or iri.removeprefix(base) for iri in iris]
+
+    def kinds(self, iris: Sequence[str]) -> dict[str, Ids]:
+        terms = pl.DataFrame({"iri": iris}).select(term=triples.iri(pl.col("iri"))).with_row_index()
+        table = terms.join(self.search.entities.nodes.select("term", "kind"), on="term", how="left")
+        groups = table.sort("index").partition_by("kind", as_dict=True)
+        return {
+            kind or "": group["index"].to_numpy().astype(int) for (kind,), group in groups.items()
+        }
+
+
+@dataclass(frozen=True)
+class PlainNames:
+    """In a folder of triples, a name is its own identifier, and candidates stand in for classes."""
+
+    graph: Graph
+
+    def resolve(self, text: str) -> str:
+        if text not in self.graph.entities:
+            raise InputError(f'The triples have no entity "{text}".')
+        return text
+
+    def relation(self, text: str, among: Collection[str]) -> tuple[str, bool]:
+        if text not in among:
+            raise InputError(
+                f'The triples have no relation "{text}". {suggestion(text, sorted(among))}'
+            )
+        return text, False
+
+    def labels(self, iris: Sequence[str]) -> list[str]:
+        return list(iris)
+
+    def kinds(self, iris: Sequence[str]) -> dict[str, Ids]:
+        pools = {str(number): pool for number, pool in enumerate(self.graph.pools)}
+        return pools | {"": np.arange(len(iris))}

@@ -1,0 +1,78 @@
+"""A scenario's answer, written into the graph of the run whose model gave it."""
+
+import hashlib
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import polars as pl
+import pyoxigraph as ox
+
+from placeweave import triples
+from placeweave.errors import InputError
+from placeweave.project import Project
+from placeweave.provenance import results
+from placeweave.provenance.drafts import save_results
+from placeweave.provenance.runs import stored_runs
+from placeweave.vocabulary import PROV, PW, RDF, RDFS
+from placeweave.workflows.scenarios.answers import Answer
+
+_ENTRY = {
+    "section": pl.String,
+    "rank": pl.Int64,
+    "iri": pl.String,
+    "score": pl.Float64,
+    "why": pl.String,
+    "city_share": pl.Float64,
+}
+
+
+def save(folder: Path, *answers: Answer) -> list[str]:
+    """Publish answers, each in place of any to the same question. Returns their IRIs."""
+    from placeweave.workflows.build import build
+
+    runs = {run.iri: run for run in stored_runs(Project.open(folder).runs)}
+    nodes = []
+    for answer in answers:
+        if answer.run not in runs:
+            raise InputError(f"{folder} no longer has the run {answer.run}. Build, and ask again.")
+        question = json.dumps(answer.question, sort_keys=True, ensure_ascii=False)
+        digest = hashlib.sha256(question.encode()).hexdigest()[:12]
+        nodes.append(node := f"{answer.run}/scenario/{answer.scenario}-{digest}")
+        frames = [_scenario(node, answer, question), _entries(node, answer)]
+        save_results(runs[answer.run], node, pl.concat(frames))
+    build(folder)
+    return nodes
+
+
+def _scenario(node: str, answer: Answer, question: str) -> pl.DataFrame:
+    statements = [
+        (RDF.type, ox.NamedNode(PW.Scenario)),
+        (RDFS.label, ox.Literal(answer.title)),
+        (RDFS.comment, ox.Literal(" ".join(answer.steps))),
+        (PROV.wasGeneratedBy, ox.NamedNode(answer.run)),
+        (PW.scenarioName, ox.Literal(answer.scenario)),
+        (PW.question, ox.Literal(question)),
+        *((PW.subject, ox.NamedNode(iri)) for iri in answer.subjects),
+    ]
+    rows = [(triples.term(node), triples.term(p), str(o)) for p, o in statements]
+    return pl.DataFrame(rows, schema=triples.SCHEMA, orient="row")
+
+
+def _entries(node: str, answer: Answer) -> pl.DataFrame:
+    rows = [
+        {"section": section.name, "rank": rank, **asdict(entry)}
+        for section in answer.sections
+        for rank, entry in enumerate(section.entries, 1)
+    ]
+    properties = {
+        PW.inScenario: pl.lit(triples.term(node)),
+        PW.section: triples.literal(pl.col("section")),
+        PW.rank: results.integer(pl.col("rank")),
+        PW.value: triples.iri(pl.col("iri")),
+        PW.score: results.double(pl.col("score")),
+        PW.reason: triples.literal(pl.col("why")),
+        PW.cityShare: results.double(pl.col("city_share")),
+    }
+    table = pl.DataFrame(rows, schema=_ENTRY)
+    return results.nodes(answer.run, PW.ScenarioEntry, table, under=node, properties=properties)
