@@ -8,7 +8,7 @@ from pyoxigraph import NamedNode as IRI  # noqa: N814
 
 from placeweave.store.binding import bind
 from placeweave.store.local import Location
-from placeweave.store.messages import Backend, Dataset, Request
+from placeweave.store.messages import GRAPH_FORMATS, TABLE_FORMATS, Backend, Dataset, Request
 from placeweave.store.results import Result
 
 if TYPE_CHECKING:
@@ -41,3 +41,8 @@ class Engine:
     ) -> Result:
         """Run a query, with the built-in prefixes declared and `values` bound to its variables."""
         return Result(self.backend(Request(bind(text, values) if values else text, dataset)))
+
+    def serialized(self, text: str, format: str) -> bytes:
+        """The same bytes as `query(text).serialize(format)`, with no rows made on the way."""
+        table, graph = (format if format in it else None for it in (TABLE_FORMATS, GRAPH_FORMATS))
+        return self.backend(Request(text, table_format=table, graph_format=graph)).body

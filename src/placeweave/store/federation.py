@@ -35,7 +35,8 @@ def check(text: str, allowed: Collection[str], base: str) -> None:
         with suppress(RuntimeError):
             ox.Store().query(respelled, base_iri=base, prefixes=PREFIXES)
     except SyntaxError:
-        if any("SERVICE" in token.key for token in tokens.walk(tokens.parse(trial))):
+        words = (it for it in tokens.walk(tokens.parse(trial)) if it.kind in ("word", "name"))
+        if any(_WORD.search(word.text.partition(":")[0]) for word in words):
             raise RefusedError(_refusal(allowed)) from None
         raise
 

@@ -1,7 +1,6 @@
 """The back end that answers from a release's Oxigraph store, in this process."""
 
 import io
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import pyoxigraph as ox
 
-from placeweave.store import federation, tokens
+from placeweave.store import federation, syntax
 from placeweave.store.messages import (
     GRAPH_FORMATS,
     TABLE_FORMATS,
@@ -20,7 +19,6 @@ from placeweave.store.messages import (
     FormatError,
     LimitError,
     QueryError,
-    RefusedError,
     Request,
 )
 from placeweave.vocabulary import PREFIXES
@@ -30,11 +28,6 @@ if TYPE_CHECKING:
     from placeweave.store.releases import Release
 
 Results = ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples
-
-READ_ONLY = "Updates are refused: a release is read-only. Change the sources and build again."
-
-_UPDATES = {"INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY", "WITH"}
-_SYNTAX = re.compile(r"error at (\d+):(\d+): (.*)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -48,7 +41,8 @@ class Location:
 
     @classmethod
     def of(cls, release: "Release", services: tuple[str, ...] = ()) -> "Location":
-        return cls(release.store_folder, release.cache_folder(), release.manifest.base, services)
+        store, cache = release.store_folder.resolve(), release.cache_folder().resolve()
+        return cls(store, cache, release.manifest.base, services)
 
     def open(self) -> "LocalStore":
         return LocalStore(self)
@@ -66,10 +60,11 @@ class LocalStore:
         return SpatialIndex.open(self._store, self._location.cache)
 
     def __call__(self, request: Request) -> Answer:
+        syntax.refuse_slow_parse(request.text)
         try:
             return serialized(self._evaluate(request), request)
         except SyntaxError as error:
-            raise _syntax_error(request.text, error) from None
+            raise syntax.explained(request.text, error) from None
         except OSError as error:
             if "service" in request.text.lower():
                 raise EndpointError(f"A SERVICE call failed: {error}") from None
@@ -112,11 +107,11 @@ def is_spatial(text: str) -> bool:
     return "geof:" in text or "opengis.net/def/function" in text
 
 
-def serialized(results: Results, request: Request) -> Answer:
+def serialized(results: Results | ox.QuadParser, request: Request) -> Answer:
     """The whole of the results in the format that the request asks for."""
     body = _Capped(request.max_bytes) if request.max_bytes else io.BytesIO()
     form: Form
-    if isinstance(results, ox.QueryTriples):
+    if isinstance(results, ox.QueryTriples | ox.QuadParser):
         form, name = "graph", _chosen(request.graph_format, GRAPH_FORMATS)
         ox.serialize(results, body, GRAPH_FORMATS[name])
     else:
@@ -145,23 +140,3 @@ class _Capped(io.BytesIO):
                 "Ask for less, page with LIMIT and OFFSET, or download a dump."
             )
         return super().write(data)
-
-
-def _syntax_error(text: str, error: SyntaxError) -> QueryError:
-    tree = tokens.parse(text)
-    if any(token.key in _UPDATES for token in tree):
-        return RefusedError(READ_ONLY)
-    known = PREFIXES | tokens.declared_prefixes(tree) | {"_": ""}
-    for token in tokens.walk(tree):
-        if token.kind == "name" and (prefix := token.text.partition(":")[0]) not in known:
-            return QueryError(f'The prefix "{prefix}:" is not declared. Add PREFIX {prefix}: <...>')
-    if not (found := _SYNTAX.match(str(error))):
-        return QueryError(f"The query is not valid SPARQL: {error}")
-    # What the parser expected is worth showing when it is a reason, not a list of characters.
-    reason = f": {found[3]}" if "[" not in found[3] else ""
-    line = text.split("\n")[int(found[1]) - 1]
-    near = line[max(0, int(found[2]) - 60) : int(found[2]) + 20].strip()
-    return QueryError(
-        f"The query is not valid SPARQL at or before line {found[1]}, column {found[2]}{reason}."
-        f"\n  {near}".rstrip()
-    )

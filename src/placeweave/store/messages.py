@@ -1,4 +1,4 @@
-"""What passes between the engine and a back end: a request, and its answer or the reason for none."""
+"""What passes between the engine and a back end: a request, and an answer or an error."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass

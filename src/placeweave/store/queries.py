@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -14,11 +15,13 @@ from placeweave.errors import InputError, suggestion
 from placeweave.store import tokens
 from placeweave.store.binding import Term, bind
 from placeweave.store.messages import QueryError
-from placeweave.vocabulary import GEO, expand
+from placeweave.unpacking import read_text
+from placeweave.vocabulary import GEO, PREFIXES, PW, expand
 
 Kind = Literal["string", "iri", "integer", "number", "boolean", "wkt"]
 
 _HEADER = "#+"
+_DECLARATIONS = " ".join(f"PREFIX {prefix}: <{iri}>" for prefix, iri in PREFIXES.items())
 _RESERVED = "format"
 _EXPECTED: dict[Kind, str] = {
     "string": "text",
@@ -67,10 +70,11 @@ class StoredQuery:
 
     @classmethod
     def read(cls, path: Path) -> "StoredQuery":
-        try:
-            text = path.read_text("utf-8-sig")
-        except UnicodeDecodeError:
-            raise InputError(f"{path}: not UTF-8 text. Save it as UTF-8.") from None
+        return cls.parse(read_text(path), path)
+
+    @classmethod
+    def parse(cls, text: str, path: Path) -> "StoredQuery":
+        text = text.replace("\r\n", "\n")
         header = _header(path, text)
         if header.parameters:
             _check_parameters(path, text, header.parameters)
@@ -97,6 +101,13 @@ class StoredQuery:
                 such_as = f", such as {name}={parameter.example}" if parameter.example else ""
                 raise QueryError(f'{self.name} needs the parameter "{name}"{such_as}.')
         return values
+
+    def bound(self, arguments: Mapping[str, str], *, base: str) -> str:
+        """The text to run. If no parameter is declared, any variable may be given a value."""
+        if self.parameters:
+            return bind(self.text, self.values(arguments, base=base))
+        values = {name: _untyped(argument, base) for name, argument in arguments.items()}
+        return bind(self.text, values) if values else self.text
 
     def example(self, base: str) -> str:
         """Text that runs as it stands on any engine, with defaults and examples bound."""
@@ -129,6 +140,8 @@ def stored_queries(files: Iterable[Path]) -> dict[str, StoredQuery]:
 
 
 def _header(path: Path, text: str) -> _Header:
+    if _HEADER not in text:
+        return _Header.model_construct(parameters={})
     # Other lines stay as empty ones, so that YAML's line numbers are the file's.
     lines = (line[len(_HEADER) :] if line.startswith(_HEADER) else "" for line in text.split("\n"))
     try:
@@ -148,11 +161,28 @@ def _check_parameters(path: Path, text: str, parameters: Mapping[str, Parameter]
         variables = tokens.variables(tokens.parse(text))
     except QueryError as error:
         raise InputError(f"{path}: {error}") from None
-    for name in parameters:
+    for name, parameter in parameters.items():
         if name == _RESERVED:
             raise InputError(f'{path}: "{name}" picks the answer\'s format. Rename the parameter.')
         if name not in variables:
             raise InputError(f"{path}: the parameter {name} is declared, but ?{name} is not used.")
+        for given in filter(None, (parameter.default, parameter.example)):
+            try:
+                _typed(parameter.type, given, PW.iri)
+            except (ValueError, KeyError):
+                expected = _EXPECTED[parameter.type]
+                raise InputError(f'{path}, {name}: "{given}" is not {expected}.') from None
+
+
+def _untyped(text: str, base: str) -> Term:
+    """An IRI, number or quoted literal as Turtle writes it; anything else is plain text."""
+    with suppress(SyntaxError, ValueError):
+        (quad,) = ox.parse(
+            f"{_DECLARATIONS} <> <> {text} .", ox.RdfFormat.TURTLE, base_iri=base or "urn:x"
+        )
+        if isinstance(quad.object, Term):
+            return quad.object
+    return ox.Literal(text)
 
 
 def _typed(kind: Kind, text: str, base: str) -> Term:

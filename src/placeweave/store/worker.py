@@ -139,8 +139,8 @@ def _reply(job: Job) -> Answer | PlaceweaveError:
 
 
 def _serve(stream: BufferedIOBase) -> None:
-    # The parser can hang while it holds the GIL, so no Python code may be needed to end the process.
-    # When the parent's end of standard input closes, Linux sends SIGIO, which is fatal; so is SIGALRM.
+    # The parser can hang while it holds the GIL, so ending the process must need no Python code.
+    # Linux sends SIGIO when the parent's end of standard input closes. That is fatal, like SIGALRM.
     fcntl.fcntl(sys.stdin, fcntl.F_SETOWN, os.getpid())
     fcntl.fcntl(sys.stdin, fcntl.F_SETFL, os.O_ASYNC)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

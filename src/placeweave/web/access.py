@@ -1,4 +1,4 @@
-"""The access log: one line a request, written by a thread so that a stalled log stalls no client."""
+"""The access log: a line a request, written by a thread so that a stalled log stalls no client."""
 
 import logging
 import threading

@@ -13,15 +13,15 @@ from starlette.responses import JSONResponse
 
 from placeweave.project.serving import ServeSettings
 from placeweave.store.releases import Releases
-from placeweave.web import operations, protocol
+from placeweave.web import embedding, harvest, operations, pages, protocol
 from placeweave.web.access import AccessLog
 from placeweave.web.editions import Editions, Preparation
 from placeweave.web.front import Front
 from placeweave.web.pool import Pool
 
-ROUTERS: list[APIRouter] = [operations.router]
+ROUTERS: list[APIRouter] = [operations.router, harvest.router, embedding.router]
 
-PREPARATIONS: list[Preparation] = []
+PREPARATIONS: list[Preparation] = [pages.prepare, embedding.prepare]
 """Run on a release before it goes live. Routes get the results from `Site.shared`."""
 
 
@@ -50,6 +50,7 @@ def create_app(releases: Releases, settings: ServeSettings) -> FastAPI:
     app.add_api_route("/health", _health, summary="Whether the site is up, and its release.")
     for router in ROUTERS:
         app.include_router(router)
+    pages.install(app)
     return app
 
 
@@ -69,7 +70,6 @@ async def _running(app: FastAPI) -> AsyncIterator[None]:
 
 async def _health(request: Request) -> JSONResponse:
     editions: Editions = request.app.state.editions
-    report = {"status": "ok", "release": editions.current.release.id}
-    if editions.refused:
-        report |= {"status": "behind", "refused": editions.refused}
+    status = "behind" if editions.trouble else "ok"
+    report = {"status": status, "release": editions.current.release.id}
     return JSONResponse(report, headers={"cache-control": "no-store"})

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from placeweave.progress import log
 from placeweave.project.serving import ServeSettings
+from placeweave.store import origins
 from placeweave.store.engine import Engine
 from placeweave.store.local import Location
 from placeweave.store.queries import stored_queries
@@ -18,6 +19,7 @@ T = TypeVar("T")
 Preparation = Callable[[Release], object]
 
 _SECONDS_BETWEEN_LOOKS = 0.25
+_SECONDS_BETWEEN_TRIES = 5
 
 
 class Edition:
@@ -32,8 +34,8 @@ class Edition:
         self._locks: defaultdict[Preparation, threading.Lock] = defaultdict(threading.Lock)
         with ExitStack() as stack:
             stack.enter_context(release.held())
-            self.source = Location.of(release, settings.services)
-            store = self.source.open()
+            self.source = origins.source(release, settings)
+            store = Location.of(release).open()
             # Made now, so that no worker has to make it within a query's time limit.
             _ = store.index
             self.engine = Engine(store)
@@ -57,11 +59,11 @@ class Editions:
     def __init__(
         self, releases: Releases, settings: ServeSettings, preparations: Sequence[Preparation]
     ) -> None:
-        self._releases = releases
+        self._releases = releases = origins.followed(releases, settings)
         self._open = lambda: Edition(releases.current(), settings, preparations)
         self.current = self._open()
-        self.refused: str | None = None
-        """The id of the release that should be served, if it could not be opened."""
+        self.trouble: str | None = None
+        """Why the pointer could not be followed, when it was last tried."""
 
     @contextmanager
     def reading(self) -> Iterator[Edition]:
@@ -78,20 +80,20 @@ class Editions:
     async def follow(self) -> None:
         while True:
             await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
-            wanted = None
             try:
-                wanted = self._releases.current_id()
-                if wanted in (None, self.current.release.id):
-                    self.refused = None
-                elif wanted != self.refused:
+                wanted = await asyncio.to_thread(self._releases.current_id)
+                if wanted not in (None, self.current.release.id):
                     await self._change()
+                self.trouble = None
             except Exception as error:
                 # Whatever is wrong with a new release, the old one is still good to serve.
-                self.refused = wanted
-                log.error("Still serving %s, not %s: %s", self.current.release.id, wanted, error)
+                if str(error) != self.trouble:
+                    log.error("Still serving release %s. %s", self.current.release.id, error)
+                self.trouble = str(error)
+                await asyncio.sleep(_SECONDS_BETWEEN_TRIES)
 
     async def _change(self) -> None:
         new = await asyncio.to_thread(self._open)
         with self.reading():
-            self.current, self.refused = new, None
+            self.current = new
         log.info("Now serving release %s", new.release.id)

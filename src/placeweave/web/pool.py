@@ -11,6 +11,7 @@ from collections import deque
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import psutil
 
@@ -151,7 +152,7 @@ class Pool:
             runner.reusable &= not reply.cancel()
             self._put_back(runner)
 
-    async def _watch(self, runner: _Worker, reply: "asyncio.Future[object]", turn: _Turn) -> bool:
+    async def _watch(self, runner: _Worker, reply: asyncio.Future[Any], turn: _Turn) -> bool:
         spatial = is_spatial(turn.job.request.text)
         allowance = _QUICK_CPU_SECONDS
         if (turn.job.source, spatial) not in runner.warm:
@@ -208,7 +209,7 @@ def _now() -> float:
     return asyncio.get_running_loop().time()
 
 
-async def _pending(future: "asyncio.Future[object]", turn: _Turn) -> bool:
+async def _pending(future: asyncio.Future[Any], turn: _Turn) -> bool:
     """Wait for a tick at most. Raises if the client has left."""
     await asyncio.wait([future], timeout=_TICK)
     if not future.done() and await turn.gone():

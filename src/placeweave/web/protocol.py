@@ -9,7 +9,6 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from placeweave.store.geo.functions import FUNCTIONS
-from placeweave.store.local import READ_ONLY
 from placeweave.store.messages import (
     GRAPH_FORMATS,
     TABLE_FORMATS,
@@ -17,6 +16,7 @@ from placeweave.store.messages import (
     QueryError,
     RefusedError,
 )
+from placeweave.store.syntax import READ_ONLY
 from placeweave.vocabulary import SD
 from placeweave.web.answers import GRAPH_TYPES, refusal, respond
 from placeweave.web.negotiation import negotiate

@@ -26,7 +26,7 @@ _EVERYWHERE = (-math.inf, -math.inf, math.inf, math.inf)
 
 @dataclass(frozen=True)
 class SpatialIndex:
-    """`boxes` holds each literal's bounds, `leaves` those of each run of 256, `text` its N-Triples."""
+    """Each literal has its bounds in `boxes` and its N-Triples in `text`. A leaf bounds 256."""
 
     leaves: Coordinates
     boxes: Coordinates
@@ -51,9 +51,9 @@ class SpatialIndex:
     def search(self, window: Coordinates) -> NDArray[np.intp]:
         """The numbers of the literals whose bounds meet the window."""
         leaves = np.flatnonzero(_meets(self.leaves, window))
-        near = (leaves[:, None] * _LEAF + np.arange(_LEAF)).ravel()
+        near: NDArray[np.intp] = (leaves[:, None] * _LEAF + np.arange(_LEAF)).ravel()
         near = near[near < len(self)]
-        return near[_meets(self.boxes[near], window)]
+        return near.compress(_meets(self.boxes[near], window))
 
     def size(self, numbers: NDArray[np.intp]) -> int:
         """The bytes that these literals take."""

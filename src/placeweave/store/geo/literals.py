@@ -1,10 +1,9 @@
 """Geometry literals in WKT, GML or GeoJSON, in any CRS that has an EPSG code."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyoxigraph as ox
@@ -26,8 +25,7 @@ _EPSG = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Placed:
+class Placed(NamedTuple):
     """A shape in CRS84, beside the same shape as it was written in its own CRS."""
 
     shape: Geometry
@@ -55,12 +53,13 @@ def of_term(term: object) -> Placed:
 
 def shapes(texts: Sequence[str | None], datatypes: Sequence[str | None]) -> NDArray[Any]:
     """Many literals as shapes in CRS84, with None for each that `read` refuses."""
+    wkt = GEO.wktLiteral
     plain = [
-        text if datatype == GEO.wktLiteral and text and text.startswith(("PO", "LI")) else None
+        text if datatype == wkt and text and text.startswith(("PO", "LI")) else None
         for text, datatype in zip(texts, datatypes, strict=True)
     ]
     found: NDArray[Any] = shapely.from_wkt(np.array(plain, dtype=object), on_invalid="ignore")
-    for position in np.flatnonzero(shapely.is_missing(found)):
+    for position in np.flatnonzero(shapely.is_missing(found)).tolist():
         text, datatype = texts[position], datatypes[position]
         if text is not None and datatype is not None:
             try:
@@ -102,15 +101,21 @@ def _code(crs: str) -> str:
 
 
 def _parse(text: str, datatype: str) -> tuple[Geometry, str | None]:
-    if datatype not in (GEO.wktLiteral, GEO.gmlLiteral, GEO.geoJSONLiteral, XSD.string):
+    if (reader := _READERS.get(datatype)) is None:
         raise ValueError(f"{datatype} is not a datatype for geometries")
-    if not text:
-        return shapely.GeometryCollection(), None
-    if datatype == GEO.gmlLiteral:
-        return gml.read(text)
-    if datatype == GEO.geoJSONLiteral:
-        return shapely.from_geojson(text), None
+    return reader(text) if text else (shapely.GeometryCollection(), None)
+
+
+def _wkt(text: str) -> tuple[Geometry, str | None]:
     if text.startswith("<"):
         crs, _, wkt = text[1:].partition(">")
         return shapely.from_wkt(wkt), crs
     return shapely.from_wkt(text), None
+
+
+_READERS: dict[str, Callable[[str], tuple[Geometry, str | None]]] = {
+    GEO.wktLiteral: _wkt,
+    XSD.string: _wkt,
+    GEO.gmlLiteral: gml.read,
+    GEO.geoJSONLiteral: lambda text: (shapely.from_geojson(text), None),
+}

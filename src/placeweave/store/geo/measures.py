@@ -2,7 +2,7 @@
 
 import math
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import shapely
@@ -61,8 +61,8 @@ def buffer(shape: Geometry, metres: float) -> Geometry:
 
     def to_globe(points: Coordinates) -> Coordinates:
         azimuth, reach = np.degrees(np.arctan2(*points.T)), np.hypot(*points.T)
-        moved = _ellipsoid().fwd(*centre.repeat(len(points), 0).T, azimuth, reach)
-        return np.column_stack(moved[:2])
+        longitudes, latitudes = centre.repeat(len(points), 0).T
+        return np.column_stack(_ellipsoid().fwd(longitudes, latitudes, azimuth, reach)[:2])
 
     return shapely.transform(shapely.transform(shape, to_plane).buffer(metres), to_globe)
 
@@ -85,6 +85,5 @@ def _degree_lengths(latitude: float) -> Coordinates:
     return np.array([cosine * (1 + flattening / (1 - flattening) * cosine**2), 1])
 
 
-def _parts(shape: Geometry) -> NDArray[Any]:
-    parts: NDArray[Any] = shapely.get_parts(shapely.get_parts(shape))
-    return parts[~shapely.is_empty(parts)]
+def _parts(shape: Geometry) -> list[Geometry]:
+    return [part for part in shapely.get_parts(shapely.get_parts(shape)) if not part.is_empty]

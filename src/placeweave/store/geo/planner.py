@@ -27,7 +27,7 @@ from placeweave.vocabulary import PREFIXES
 
 # Either side of a condition may be the small one, so both are asked for a few anchors first.
 _ANCHOR_LIMITS = (50, 50_000)
-_FEW_CANDIDATES = 1000
+_FEW_CANDIDATES = 2500
 _MAX_CANDIDATE_BYTES = 48 * 2**20
 
 
@@ -89,10 +89,12 @@ class _Planner:
         conjuncts = conditions.conjuncts(group)
 
         def pattern(triples: list[Triple]) -> str:
+            return " ".join([*values, *(str(triple) for triple in earlier if triple in triples)])
+
+        def filters(triples: list[Triple]) -> str:
             bound = _variables(triples)
             tests = [it for it in conjuncts if conditions.is_plain(it) and _names(it) <= bound]
-            in_order = [str(triple) for triple in earlier if triple in triples]
-            return " ".join([*values, *in_order, *(f"FILTER({spelled(it)})" for it in tests)])
+            return "".join(f" FILTER({spelled(it)})" for it in tests)
 
         for condition in conditions.nearness(conjuncts, self._prefixes):
             sides = condition.first, condition.second
@@ -101,8 +103,9 @@ class _Planner:
                 given = _names([*anchor, *condition.radius, *condition.unit])
                 around = groups.connected(given, earlier)
                 if target in geometries and target not in given | _variables(around):
-                    patterns = pattern(around), pattern(groups.connected([target], earlier))
-                    yield _Search(condition, anchor, target, sorted(given), *patterns)
+                    anchors = pattern(around) + filters(around)
+                    targets = pattern(groups.connected([target], earlier))
+                    yield _Search(condition, anchor, target, sorted(given), anchors, targets)
 
     def _binds_geometry(self, triple: Triple) -> bool:
         *before, last = triple.path
@@ -117,7 +120,7 @@ class _Planner:
         return [tuple(solution) for solution in self._run(query)]
 
     def _anchors(self, search: _Search, limit: int) -> list[tuple[Any, ...]] | None:
-        """Rows of anchor, radius, unit and the given variables; None if they cannot all be listed."""
+        """Rows of anchor, radius, unit and the given variables; None if not all can be listed."""
         computed = (search.anchor, search.condition.radius, search.condition.unit)
         columns = [f"({spelled(it)} AS {HIDDEN}c{n})" for n, it in enumerate(computed)]
         selected = " ".join(["DISTINCT", *columns, *search.given])
