@@ -16,7 +16,7 @@ def test_an_unsettled_or_mixed_order_names_the_setting():
     for others in ([], ["13/5/1910", "5/13/1910"]):
         column = parse_column(["4/5/1910", "5/5/1910", *others])
         assert list(column.problems) == ["4/5/1910"]
-        assert "date_order" in column.problems["4/5/1910"]
+        assert "date-order" in column.problems["4/5/1910"]
 
 
 def test_neighbours_settle_a_hyphen():
@@ -28,8 +28,8 @@ def test_neighbours_settle_a_hyphen():
 def test_what_stays_open_is_noticed():
     column = parse_column(["1905-07", "3-Oct-90", "unknown"])
     assert edtf(column) == ["1905/1907", "XX90-10-03", "XXXX"]
-    assert "date_century" in column.notices[0]
-    assert "date_hyphen" in column.notices[1]
+    assert "date-century" in column.notices[0]
+    assert "date-hyphen" in column.notices[1]
 
 
 def test_real_dedication_dates(shared):

@@ -137,7 +137,7 @@ def test_edtf_reads_back_as_itself(_, edtf, earliest, latest):
         ("Boulder 1935", "not a date"),
         ("1900-02-29", "does not exist"),
         ("31/31/1900", "does not exist"),
-        ("4/5/1910", 'date_order to "day-first" or "month-first"'),
+        ("4/5/1910", 'date-order to "day-first" or "month-first"'),
         ("1932-1896", "ends before"),
         ("民末清初", "ends before"),
         ("光绪四十年", "1875 to 1908"),

@@ -54,7 +54,7 @@ ON_VALUES = {
     "equals": predicates,
     "disjoint": predicates,
 } | dict.fromkeys(
-    ("minInclusive", "maxInclusive", "minExclusive", "maxExclusive"), pick(["2", "2.5"])
+    ("minInclusive", "maxInclusive", "minExclusive", "maxExclusive"), pick(["2", "-3"])
 )
 ON_PATHS = {
     "minCount": st.integers(0, 3),

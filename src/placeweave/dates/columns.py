@@ -60,13 +60,13 @@ def parse_column(
     if example := next(partial, None):
         column.notices.append(
             f'Dates such as "{example.wording}" have no century, so they get no year bounds. '
-            "If they all fall in one hundred years, set date_century to the first, such as 1900."
+            "If they all fall in one hundred years, set date-century to the first, such as 1900."
         )
     doubtful = next((match[0] for match in pairs if len(hyphen_readings(match)) > 1), None)
     if doubtful and not conventions.hyphen:
         column.notices.append(
             f'Dates such as "{doubtful}" may be a month or a range of years, and are read as the '
-            'range, which contains the month. Set date_hyphen to "month" or "years" to choose.'
+            'range, which contains the month. Set date-hyphen to "month" or "years" to choose.'
         )
     return column
 

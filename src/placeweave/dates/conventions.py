@@ -37,14 +37,14 @@ class Conventions:
         """`4/5/1910`, in the set order or else in the only order that gives a date."""
         possible = orders(match)
         if self.order and self.order not in possible:
-            raise DateError(f"is not a date when read {self.order}. Correct it, or date_order.")
+            raise DateError(f"is not a date when read {self.order}. Correct it, or date-order.")
         chosen = [possible[self.order]] if self.order else possible.values()
         dates = {day(self.year(year), month, number) for year, month, number in chosen}
         if not dates:
             raise DateError("names a month or day that does not exist. Correct it.")
         if len(dates) > 1:
             choices = " or ".join(f'"{order}"' for order in possible)
-            raise DateError(f"can be read in more than one order. Set date_order to {choices}.")
+            raise DateError(f"can be read in more than one order. Set date-order to {choices}.")
         return dates.pop()
 
     def year_and_pair(self, match: re.Match[str]) -> Date | None:
