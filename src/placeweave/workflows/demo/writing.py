@@ -1,0 +1,68 @@
+"""Writing the sample project's files, at the old city's size or at any larger one."""
+
+import shutil
+from pathlib import Path
+
+import jinja2
+import polars as pl
+
+from placeweave.errors import InputError
+from placeweave.workflows.demo import contemporary, filler, form
+from placeweave.workflows.demo.terrain import CRS, Terrain
+
+_HERE = Path(__file__).parent
+SMALLEST_SCALE = 0.2
+
+# Rows for each cell of the grid, in the demo and in a scaled city.
+_DEMO = {"pois": 1.2, "people": 0.3, "trips": 0.5, "commuting": 0.5, "visits": 0.3}
+_SCALED = {"pois": 4.5, "people": 0.5, "trips": 1.5, "commuting": 1.5, "visits": 0.5}
+_FILLER = 0.5
+
+
+def write_project(folder: Path, *, scale: float | None = None, seed: int = 0) -> Path:
+    """Write the project into a folder that is new or empty, and return the folder.
+
+    Without `scale` it is the demo. With 1 it has the size of the first paper's graph: 22,664 cells
+    and about 6.2 million triples. Other scales multiply that.
+    """
+    if scale is not None and not scale >= SMALLEST_SCALE:
+        raise InputError(f"A scale under {SMALLEST_SCALE} would not hold the old city.")
+    if folder.exists() and any(folder.iterdir()):
+        raise InputError(f"{folder} is not empty. Give a new or empty folder.")
+    data = shutil.copytree(_HERE / "data", folder / "data", copy_function=shutil.copyfile)
+    (data / "synthetic").mkdir()
+    for name, table in _synthetic_tables(scale, seed).items():
+        table.write_csv(data / "synthetic" / f"{name}.csv")
+    template = jinja2.Template(
+        (_HERE / "placeweave.toml.jinja").read_text("utf-8"), trim_blocks=True
+    )
+    text = template.render(scale=scale, crs=CRS, years=form.YEARS)
+    (folder / "placeweave.toml").write_text(text + "\n", "utf-8")
+    return folder
+
+
+def _synthetic_tables(scale: float | None, seed: int) -> dict[str, pl.DataFrame]:
+    terrain = Terrain.of(scale, seed)
+    density = _SCALED if scale else _DEMO
+    rows = {name: round(each * terrain.size) for name, each in density.items()}
+    brands, tags = (
+        pl.read_csv(_HERE / "data" / f"{name}.csv")["name"] for name in ("brands", "tags")
+    )
+    footprints = form.buildings(terrain)
+    tables = {
+        "area": pl.DataFrame({"geometry": [terrain.outline().wkt]}),
+        "neighbourhoods": contemporary.neighbourhoods(terrain),
+        "business-areas": contemporary.business_areas(terrain),
+        "pois": contemporary.pois(terrain, rows["pois"], brands.to_list()),
+        "people": contemporary.people(terrain, density["people"]),
+        "check-ins": contemporary.check_ins(terrain),
+        "trips": contemporary.flows(terrain, rows["trips"], reach=7, size=20),
+        "commuting": contemporary.flows(terrain, rows["commuting"], reach=12, size=8),
+        "visits": contemporary.visits(terrain, rows["visits"]),
+        "footprints": footprints.select("floors", "geometry"),
+        "indicators": form.indicators(terrain, footprints),
+    }
+    if scale:
+        count = round(_FILLER * terrain.size)
+        tables["historic-buildings"] = filler.historic_buildings(terrain, count, tags.to_list())
+    return tables
