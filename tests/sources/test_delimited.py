@@ -84,7 +84,7 @@ def test_pipes_inside_cells_are_not_the_separator(write):
 
 def test_unnamed_and_repeated_columns_get_names(write):
     table = read_table(write(",name,name,^a.*$\n0,a,b,c\n1,d,e,f\n"))
-    assert table.columns[:3] == ["column 1", "name", "name (2)"]
+    assert table.columns == ["column 1", "name", "name (2)", "(^a.*$)"]
     assert cells(table) == [("0", "a", "b", "c"), ("1", "d", "e", "f")]
 
 

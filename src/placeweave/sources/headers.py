@@ -109,6 +109,8 @@ def _is_total(label: str, cells: Row, above: pl.DataFrame) -> bool:
 
 def distinct(names: Sequence[str]) -> list[str]:
     """The names, with a second "Name" renamed "Name (2)"."""
+    # Polars would take * and ^...$ for patterns.
+    names = [f"({name})" if re.fullmatch(r"(?s)\*|\^.*\$", name) else name for name in names]
     taken = {*names, ROW}
     seen = Counter([ROW])
     result = []

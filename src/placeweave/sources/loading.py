@@ -17,6 +17,8 @@ from placeweave.sources.joins import join
 from placeweave.sources.table import ROW, Table, trimmed
 from placeweave.spatial.datums import CRS84
 
+# No-break spaces, and what NFC changes: marks, jamo, and look-alikes of other characters.
+_UNEVEN = r"[\xa0\p{M}\u1100-\u11ff\u1f71-\u2001\u2126-\u212b\uf900-\ufaff]"
 _PLACEHOLDER = re.compile(r"\{([^{}]+?)(\??)\}")
 
 
@@ -83,12 +85,12 @@ def _columns_named(settings: TableSettings) -> Iterator[str]:
 
 def _standardise(table: Table, nulls: Sequence[str]) -> Table:
     """With null markers emptied, no-break spaces plain, and accents composed as RDF asks."""
-    beyond_ascii = (
+    evened = (
         cells.str.normalize("NFC").str.replace_all("\xa0", " ", literal=True)
         for cells in table.frame.drop(ROW)
-        if cells.str.contains(r"[^\x00-\x7f]").any()
+        if cells.str.contains(_UNEVEN).any()
     )
-    table = table.with_columns(*beyond_ascii)
+    table = table.with_columns(*evened)
     cells = pl.exclude(ROW)
     return table.with_columns(pl.when(~cells.is_in(nulls)).then(cells)) if nulls else table
 

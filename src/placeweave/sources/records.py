@@ -23,7 +23,7 @@ Record = dict[str, Any]
 def read_records(path: Path, settings: TableSettings, expect: Collection[str]) -> Table:
     document = _parse(read_text(path, encoding=settings.encoding), path.name)
     records = _records(document, settings.records, path.name)
-    if not (records and all(record.get("type") == "Feature" for record in records)):
+    if not any(record.get("type") == "Feature" and "geometry" in record for record in records):
         return record_table(records, path.name, "record")
     table = record_table([_properties(feature) for feature in records], path.name, "feature")
     return replace(table, shapes=_geometries(records, table), crs=_declared_crs(document))

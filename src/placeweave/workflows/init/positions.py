@@ -31,8 +31,8 @@ def find_position(proposal: Proposal) -> None:
     elif proposal.table.shapes is None:
         if wkt:
             proposal.settings["wkt"] = wkt
-        elif pair := next(iter(pairs.values()), None) or _split_pair(proposal):
-            proposal.settings["x"], proposal.settings["y"] = _checked(proposal, *pair)
+        elif columns := next(iter(pairs.values()), None) or _split_pair(proposal):
+            proposal.settings["x"], proposal.settings["y"] = _checked(proposal, *columns)
     shapes = raw_shapes(proposal)
     if len(shapes):
         proposal.dimension = int(np.median(shapely.get_dimensions(shapes)))
@@ -56,7 +56,7 @@ def raw_shapes(proposal: Proposal) -> np.ndarray:
     if "wkt" in columns:
         cells = proposal.values(columns["wkt"]).gather_every(step).to_numpy()
         shapes = shapely.from_wkt(cells, on_invalid="ignore")
-    return shapes[shapely.get_num_coordinates(shapes) > 0]
+    return shapes.compress(shapely.get_num_coordinates(shapes) > 0)
 
 
 def _pairs(proposal: Proposal) -> dict[str, tuple[str, str]]:

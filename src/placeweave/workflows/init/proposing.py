@@ -7,6 +7,7 @@ from pathlib import Path
 
 from placeweave import sources
 from placeweave.project.kinds import KINDS
+from placeweave.sources import osm
 from placeweave.workflows.init import relations
 from placeweave.workflows.init.fields import NUMBER, choose_fields
 from placeweave.workflows.init.kinds import choose_kind
@@ -16,6 +17,10 @@ from placeweave.workflows.init.systems import settle_systems
 
 _NULL_MARKERS = ["NULL", "null", "<Null>", "N/A", "n/a", "#N/A", "NaN", "nan", "\\N", "-", "--"]
 _LONGEST_NAME = 40
+_OPENSTREETMAP = {
+    "publisher": "OpenStreetMap contributors",
+    "licence": "https://opendatacommons.org/licenses/odbl/1-0/",
+}
 
 
 def read_proposals(path: Path) -> Iterator[Proposal]:
@@ -44,6 +49,8 @@ def complete(proposals: list[Proposal], *, crs: str | None, taken: set[str]) -> 
             _choose_heights(proposal)
         elif proposal.kind:
             choose_fields(proposal)
+            if {*proposal.path.suffixes} & {*osm.SUFFIXES}:
+                proposal.settings |= _OPENSTREETMAP
         else:
             proposal.obstacle = f"Say what its rows are: set kind to one of {', '.join(KINDS)}."
     return [each for proposal in proposals for each in _by_region(proposal, proposals, taken)]
@@ -63,7 +70,7 @@ def source_name(title: str, taken: set[str]) -> str:
 
 
 def _find_nulls(proposal: Proposal) -> None:
-    found = set()
+    found: set[str] = set()
     for column in proposal.unused:
         values = proposal.values(column)
         found.update(values.filter(values.is_in(_NULL_MARKERS)).unique())
@@ -96,7 +103,7 @@ def _by_region(
     yield proposal
     if proposal.kind == "zone" and (measures := relations.choose_measures(proposal)):
         yield _figures_of(proposal, measures, source_name(f"{proposal.name} figures", taken))
-    if proposal.kind not in KINDS or not KINDS[proposal.kind].by_region:
+    if not ((kind := KINDS.get(proposal.kind or "")) and kind.by_region):
         return
     if proposal.dimension is None and not proposal.obstacle:
         relations.find_zones(proposal, proposals)

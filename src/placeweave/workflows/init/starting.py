@@ -73,7 +73,7 @@ def init(
     tables, graphs = _sort(list(dict.fromkeys(expand(map(Path, files)))))
     taken = {name.lower() for name in settings.sources}
     with _quietly(), progress("Reading the files", len(tables)) as advance:
-        proposals = []
+        proposals: list[Proposal] = []
         for path in tables:
             proposals += read_proposals(path)
             advance(1)
@@ -158,13 +158,17 @@ def _opening(settings: ProjectSettings, proposals: Sequence[Proposal], is_empty:
         high = np.ceil(100 * np.percentile(corners[:, 2:], 99, axis=0, method="higher") + 0.1) / 100
         bounds = [*low.tolist(), *high.tolist()]
     text = package_files(__package__).joinpath("project.toml.jinja").read_text("utf-8")
-    return jinja2.Template(text, trim_blocks=True).render(
-        format=FORMAT,
-        title=writing.value(settings.title),
-        base=writing.value(settings.base),
-        data=_DATA,
-        bounds=writing.value(bounds),
-        is_empty=is_empty,
+    return (
+        jinja2.Environment(trim_blocks=True)
+        .from_string(text)
+        .render(
+            format=FORMAT,
+            title=writing.value(settings.title),
+            base=writing.value(settings.base),
+            data=_DATA,
+            bounds=writing.value(bounds),
+            is_empty=is_empty,
+        )
     )
 
 
