@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Literal
 
 ROOT = Path(__file__).parent.parent
@@ -41,16 +40,13 @@ class Timing:
 
 def command(arguments: Sequence[object], *, cwd: Path | None = None) -> Timing:
     """Wall time, peak memory and standard output of a command, which must succeed."""
-    with TemporaryFile("w+") as output:
-        start = time.perf_counter()
-        process = subprocess.Popen([str(part) for part in arguments], stdout=output, cwd=cwd)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            raise subprocess.CalledProcessError(process.returncode, process.args)
-        output.seek(0)
-        return Timing(seconds, usage.ru_maxrss / 1024, output.read())
+    launcher = [sys.executable, "-m", "benchmarks.launcher", str(cwd or Path.cwd())]
+    done = subprocess.run(
+        [*launcher, *map(str, arguments)], stdout=subprocess.PIPE, text=True, check=True, cwd=ROOT
+    )
+    output, _, figures = done.stdout.rpartition("\n")
+    elapsed, megabytes = map(float, figures.split())
+    return Timing(elapsed, megabytes, output)
 
 
 def seconds(work: Callable[[], object]) -> float:

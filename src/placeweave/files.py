@@ -1,7 +1,9 @@
 """Writing files whole, hashing them, and where caches go."""
 
 import hashlib
+import json
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -28,6 +30,20 @@ def flush(path: Path) -> None:
     """Wait until the file is on the disk."""
     with path.open("ab") as file:
         os.fsync(file.fileno())
+
+
+def share(source: Path, target: Path) -> None:
+    """Give a file that never changes a second name, or copy it where the disk cannot do that."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        target.hardlink_to(source)
+    except OSError:
+        shutil.copyfile(source, target)
+
+
+def digest(*values: object) -> str:
+    """A hash of values that JSON can hold, or that have a stable `str`."""
+    return hashlib.sha256(json.dumps(values, default=str).encode()).hexdigest()
 
 
 def sha256(path: Path) -> str:

@@ -1,0 +1,112 @@
+"""Fills a release's Oxigraph store: from nothing, or by amending a copy of the last one.
+
+Parts are parsed leniently, since every term was checked on its way into them.
+"""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from io import BytesIO
+from pathlib import Path
+from threading import Event
+
+import polars as pl
+import pyoxigraph as ox
+
+from placeweave import files, triples
+from placeweave.progress import progress
+from placeweave.store import parts
+
+# Loading in pieces from two threads takes as long as one call does, in under half the memory.
+_PIECE_BYTES = 48 << 20
+_THREADS = 2
+# Past this share of the triples, changing a store costs more than loading a new one.
+_LARGEST_AMENDMENT = 0.05
+
+
+def load(folder: Path, part_files: Sequence[Path], *, cancelled: Event) -> None:
+    store = ox.Store(folder)
+    pieces = [piece for file in part_files for piece in _pieces(file)]
+    total = sum(size for _, _, size in pieces)
+
+    with progress("Loading the store", total) as advance, ThreadPoolExecutor(_THREADS) as pool:
+
+        def load_piece(piece: tuple[Path, int, int]) -> None:
+            path, start, size = piece
+            if cancelled.is_set():
+                return
+            with path.open("rb") as file:
+                file.seek(start)
+                store.bulk_load(file.read(size), ox.RdfFormat.N_QUADS, lenient=True)
+            advance(size)
+
+        list(pool.map(load_piece, pieces))
+    if not cancelled.is_set():
+        with progress("Optimising the store"):
+            store.optimize()
+
+
+def amend(
+    folder: Path, part_files: Sequence[Path], *, old_store: Path, gone: list[Path], new: list[Path]
+) -> bool:
+    """Copy `old_store`, which lacks the parts `new` and has the parts `gone`, and bring it level.
+
+    Returns False, having written nothing, when so much differs that `load` is quicker.
+    """
+    everything = parts.scan(part_files)
+    limit = _count(everything) * _LARGEST_AMENDMENT
+    if abs(_count(parts.scan(new)) - _count(parts.scan(gone))) > limit:
+        return False
+    removed = _without(parts.scan(gone), parts.scan(new)).head(int(limit) + 1).collect()
+    added = _without(parts.scan(new), parts.scan(gone)).head(int(limit) + 1).collect()
+    if removed.height + added.height > limit:
+        return False
+    # A removed triple may live on in another part, even in another spelling ("01" for "1").
+    survivors = everything.filter(pl.col("p").is_in(removed["p"].unique().implode())).join(
+        removed.lazy(), on=["s", "p"], how="semi"
+    )
+
+    shutil.copytree(old_store, folder, copy_function=_share_if_immutable)
+    store = ox.Store(folder)
+    for quad in _quads(removed):
+        store.remove(quad)
+    for graph in removed["g"].drop_nulls().unique():
+        name = ox.NamedNode(graph[1:-1])
+        if next(store.quads_for_pattern(None, None, None, name), None) is None:
+            store.remove_graph(name)
+    store.extend(_quads(pl.concat([added, survivors.collect()])))
+    store.flush()
+    return True
+
+
+def _pieces(path: Path) -> Iterator[tuple[Path, int, int]]:
+    """The start and size of each piece of a file, cut between lines."""
+    start, length = 0, path.stat().st_size
+    with path.open("rb") as file:
+        while start < length:
+            file.seek(start + _PIECE_BYTES)
+            file.readline()
+            end = min(file.tell(), length)
+            yield path, start, end - start
+            start = end
+
+
+def _quads(frame: pl.DataFrame) -> Iterator[ox.Quad]:
+    triples.write(frame, lines := BytesIO())
+    return ox.parse(lines.getvalue(), ox.RdfFormat.N_QUADS, lenient=True)
+
+
+def _count(frame: pl.LazyFrame) -> int:
+    return int(frame.select(pl.len()).collect().item())
+
+
+def _without(frame: pl.LazyFrame, other: pl.LazyFrame) -> pl.LazyFrame:
+    return frame.join(other, on=["s", "p", "o", "g"], how="anti", nulls_equal=True)
+
+
+def _share_if_immutable(source: str, target: str) -> None:
+    """RocksDB never changes a table file once it is written, so releases can share them."""
+    if source.endswith(".sst"):
+        files.share(Path(source), Path(target))
+    else:
+        shutil.copyfile(source, target)
