@@ -86,6 +86,9 @@ SCHEMES = {
     ),
 }
 
+BEGINNING = f"(?i)^(?:https?|{'|'.join(SCHEMES)}):"
+"""A pattern for how any text that `recognise` knows begins."""
+
 _QUALIFIED = re.compile(
     "|".join(
         rf"(?:https?://(?:www\.)?{scheme.address}|{name}:)(?P<{name}>{scheme.pattern})"

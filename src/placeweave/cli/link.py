@@ -1,3 +1,68 @@
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Literal
+
 import typer
 
+from placeweave.cli.output import JsonFlag, print_json, print_table
+from placeweave.errors import InputError
+
 app = typer.Typer()
+
+
+@app.command("link")
+def link(
+    sheet: Annotated[Path, typer.Argument(help="A table of names: CSV, Excel and others.")],
+    authority: Annotated[
+        str, typer.Option(metavar="FILE_OR_SERVICE", help="Where to look the names up.")
+    ],
+    output: Annotated[
+        Path, typer.Option("-o", "--output", metavar="OUT", help="A .csv, .tsv or .xlsx to write.")
+    ],
+    name: Annotated[str | None, typer.Option(metavar="COL", help="The column of names.")] = None,
+    context: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COL", help="A column of free text. May be repeated."),
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="COL=ROLE",
+            help="What a column holds, such as Geboren=birth or Notes=unused. May be repeated.",
+        ),
+    ] = None,
+    kind: Annotated[
+        Literal["person", "organisation", "place"] | None,
+        typer.Option(help="What the names are of, if all are of one kind."),
+    ] = None,
+    worksheet: Annotated[
+        str | None, typer.Option("--sheet", metavar="NAME", help="Which sheet of a workbook.")
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Match names against an authority, with a probability and the evidence for each."""
+    from placeweave.workflows.link import link_sheet
+
+    matches = link_sheet(
+        sheet,
+        authority,
+        output,
+        name=name,
+        context=context or (),
+        columns=dict(map(_role, column or ())),
+        kind=kind,
+        worksheet=worksheet,
+    )
+    found = Counter(match.status for match in matches)
+    counts = {status: found[status] for status in ("accepted", "review", "absent", "error")}
+    if as_json:
+        print_json(counts)
+    else:
+        print_table(["status", "rows"], counts.items())
+
+
+def _role(option: str) -> tuple[str, str]:
+    column, equals, role = option.rpartition("=")
+    if not equals:
+        raise InputError(f'--column "{option}": write the column, "=" and its role: Geboren=birth.')
+    return column, role.strip().lower()

@@ -1,0 +1,122 @@
+"""From candidates to probabilities.
+
+The candidates and "nobody in this authority" share a probability of one, in proportion to the odds
+that their evidence gives. So namesakes split it, and a weak lone candidate does not get it all.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from math import exp, log1p
+
+from placeweave.authority.clues import CLUES, WEIGHTS, Weights, total
+from placeweave.authority.evidence import Finding, findings, in_words
+from placeweave.authority.names.rarity import Rarity
+from placeweave.authority.profiles import Profile
+from placeweave.authority.records import Authority, AuthorityError, Query, Record
+from placeweave.authority.results import Candidate, Match, Status
+from placeweave.progress import progress
+
+ACCEPTED = 0.95
+ABSENT = 0.97
+"""How probable it must be that none of the candidates is meant."""
+IN_DOUBT = 0.9
+"""The most that a candidate gets when a clue calls for a person to look."""
+KEPT_CANDIDATES = 10
+
+_BATCH = 500
+_DOUBTS = frozenset(name for name, clue in CLUES.items() if clue.doubt)
+# An identifier settles a difference in names, unless they have nothing in common.
+_DOUBTS_DESPITE_IDENTIFIER = frozenset(
+    name for name in _DOUBTS if CLUES[name].field != "name" or name == "unlike"
+)
+_MOST_NAMES = 10
+
+Case = tuple[Record, list[Finding]]
+"""A candidate and its evidence."""
+
+
+def match(queries: Sequence[Query], authority: Authority) -> list[Match]:
+    """The result for each query. None depends on the others, and equal ones are asked once."""
+    distinct = list(dict.fromkeys(queries))
+    results = {}
+    with progress("Matching names", len(distinct)) as advance:
+        for query, cases in zip(distinct, gather(distinct, authority), strict=True):
+            failed = isinstance(cases, AuthorityError)
+            results[query] = (
+                Match(query, "error", note=str(cases)) if failed else conclude(query, cases)
+            )
+            advance(1)
+    return [results[query] for query in queries]
+
+
+def weigh(query: Query, records: Sequence[Record], authority: Authority) -> Match:
+    """The result among these records alone. Each is kept, however unlike it is."""
+    cases = _cases(Profile(query), [Profile(record) for record in records], Rarity(authority))
+    alike = {record.id for record, _ in cases}
+    cases += [
+        (record, [Finding({"unlike": 1}, query.name, record.name)])
+        for record in records
+        if record.id not in alike
+    ]
+    return conclude(query, cases, kept=len(cases))
+
+
+def gather(queries: Sequence[Query], authority: Authority) -> Iterator[list[Case] | AuthorityError]:
+    """Each query's candidates with their evidence, not yet weighed."""
+    rarity = Rarity(authority)
+    answers = authority.candidates(queries)
+    for start in range(0, len(queries), _BATCH):
+        batch = [Profile(query) for query in queries[start : start + _BATCH]]
+        names = (name for profile in batch for name in profile.names(profile.is_person))
+        words = {w for n in names for w in ("".join(n.words) if n.cjk else n.words)}
+        rarity.learn(words - rarity.keys())
+        for profile, records in zip(batch, islice(answers, len(batch)), strict=True):
+            if isinstance(records, AuthorityError):
+                yield records
+            else:
+                distinct = {record.id: record for record in records}.values()
+                yield _cases(profile, [Profile(record) for record in distinct], rarity)
+
+
+def conclude(
+    query: Query, cases: Sequence[Case], weights: Weights = WEIGHTS, *, kept: int = KEPT_CANDIDATES
+) -> Match:
+    odds = [exp(sum([total(finding.clues, weights) for finding in found])) for _, found in cases]
+    whole = 1 + sum(odds)
+    ranked = sorted(zip(odds, cases, strict=True), key=lambda pair: (-pair[0], pair[1][0].id))
+    candidates = tuple(
+        Candidate(record, min(share / whole, _ceiling(found)), tuple(map(in_words, found)))
+        for share, (record, found) in ranked[:kept]
+    )
+    status: Status = "absent" if 1 / whole >= ABSENT else "review"
+    if candidates and candidates[0].probability >= ACCEPTED:
+        status = "accepted"
+    return Match(query, status, candidates)
+
+
+def _ceiling(found: list[Finding]) -> float:
+    clues = {clue for finding in found for clue in finding.clues}
+    doubts = _DOUBTS_DESPITE_IDENTIFIER if "same identifier" in clues else _DOUBTS
+    return 1.0 if clues.isdisjoint(doubts) else IN_DOUBT
+
+
+def _cases(ours: Profile, candidates: Sequence[Profile], rarity: Rarity) -> list[Case]:
+    alike = [(theirs, found) for theirs in candidates if (found := findings(ours, theirs, rarity))]
+    fame = [_prominence(ours, theirs) for theirs, _ in alike]
+    cases = []
+    for (theirs, found), own in zip(alike, fame, strict=True):
+        record = theirs.source
+        assert isinstance(record, Record)
+        if own:
+            found.append(Finding({"prominence": own}))
+        if record.undifferentiated:
+            found.append(Finding({"undifferentiated": 1}))
+        cases.append((record, found))
+    return cases
+
+
+def _prominence(ours: Profile, theirs: Profile) -> float:
+    """People who are written about have more names. Only those in the row's script count."""
+    if not theirs.source.variants:
+        return 0.0
+    return log1p(min(len(theirs.source.variants), _MOST_NAMES))

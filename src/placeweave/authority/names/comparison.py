@@ -1,0 +1,56 @@
+"""The likest pair among all the names of a row and of a record."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from placeweave.authority.clues import Clues, total
+from placeweave.authority.names import across, alphabetic, characters
+from placeweave.authority.names.headings import Name
+from placeweave.authority.names.rarity import Rarity
+
+
+class Likeness(NamedTuple):
+    ours: str
+    theirs: str
+    clues: Clues
+
+
+def compare(
+    ours: Sequence[Name], theirs: Sequence[Name], rarity: Rarity, *, person: bool
+) -> Likeness | None:
+    """Only the best pair counts, so an alias in another script never lowers a score."""
+    found = _likenesses(ours, theirs, rarity, person)
+    return max(found, key=lambda likeness: total(likeness.clues), default=None)
+
+
+def _likenesses(
+    ours: Sequence[Name], theirs: Sequence[Name], rarity: Rarity, person: bool
+) -> Iterator[Likeness]:
+    for one in ours:
+        for other in theirs:
+            if one.aside and other.aside:
+                continue
+            if clues := _compare(one, other, rarity, person):
+                if other.text != theirs[0].text and one.cjk == theirs[0].cjk:
+                    clues["variant"] = 1
+                if one.aside or other.aside:
+                    clues["aside"] = 1
+                yield Likeness(one.text, other.text, clues)
+        if person and one.cjk and len(theirs) > 1:
+            alike = [name for name in theirs if name.cjk]
+            if clues := characters.compare_joined(one, alike, rarity):
+                yield Likeness(one.text, alike[0].text, clues)
+
+
+def _compare(one: Name, other: Name, rarity: Rarity, person: bool) -> Clues | None:
+    if one.cjk != other.cjk:
+        in_characters, in_letters = (one, other) if one.cjk else (other, one)
+        return across.compare_readings(in_letters, in_characters, rarity) or across.compare_sounds(
+            in_characters, in_letters, rarity
+        )
+    script = characters if one.cjk else alphabetic
+    compare_names = script.compare_persons if person else script.compare_bodies
+    clues: Clues | None = compare_names(one, other, rarity)
+    if one.cjk or (clues and len(clues) == 2):
+        return clues
+    return across.compare_readings(one, other, rarity) or clues

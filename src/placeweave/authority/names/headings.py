@@ -1,0 +1,175 @@
+"""Taking a heading apart: the forms of its name, its dates and its qualifiers."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from placeweave.authority.names import lexicon
+from placeweave.authority.names.scripts import CJK_RUN, WORD, plain
+
+MAX_CHARACTERS = 300
+"""What follows is not read. Comparing two names takes the square of their length."""
+
+_BRACKETED = re.compile(r"""[(（\[〔【<]([^()（）\[\]〔〕【】<>]*)[)）\]〕】>]|["“]([^"“”]+)["”]""")
+_COMMA = re.compile("[,，،]")
+_TRAILING_YEARS = re.compile(r"(?<![\d\-–])(?:\b(?:ca?|b|d|fl)\. ?)?\d{3,4}\??\s*[-–—~－].*$")
+_DIGIT = re.compile(r"\d(?!nd\b|rd\b|d\b)")
+_ALSO_KNOWN = re.compile(r"^(?:(?:formerly |also )?known as|a\.?k\.?a\.?|called|n[eé]e|born) ")
+_PLAIN_HEADING = re.compile(r"[^\d(（\[〔【<\"“]*")
+_HAN_TITLE = re.compile(
+    f"^(?:{'|'.join(lexicon.HAN_TITLES_BEFORE)})(?=.)"
+    f"|(?<=.)(?:{'|'.join(lexicon.HAN_TITLES_AFTER)})$"
+)
+_HAN_UNIMPORTANT = re.compile(
+    f"(?<=..)(?:{'|'.join(lexicon.HAN_UNIMPORTANT + lexicon.HAN_LEVELS)})$"
+)
+_NOT_A_NAME = lexicon.TITLES | lexicon.RANKS | lexicon.GENERATIONS.keys()
+_NOBODY = re.compile(
+    r"(unknown|unidentified|anonymous|anon|various)( \w+)?|n a|na|none|null|nan|佚名|无名氏|不详|未详|失译"
+)
+
+
+class Name(NamedTuple):
+    """One form of a name, folded."""
+
+    text: str
+    """The heading as it was written."""
+    words: tuple[str, ...]
+    """Without titles, and with the family name last if a comma showed it."""
+    cjk: bool = False
+    family: int = 0
+    """How many of the last words are known to be the family name."""
+    generation: str = ""
+    title: str = ""
+    aside: bool = False
+    """It stood in brackets, so it may be a remark and no name at all."""
+
+
+class Heading(NamedTuple):
+    names: tuple[Name, ...]
+    years: str = ""
+    qualifiers: tuple[str, ...] = ()
+
+
+@lru_cache(maxsize=1 << 16)
+def read(text: str, *, person: bool = True) -> Heading:
+    """A heading's parts. Only a person's name is inverted at a comma, or has titles."""
+    name, years, asides = _split(text[:MAX_CHARACTERS], person)
+    folded = plain(name)
+    if not person:
+        return Heading(_corporate(text, folded), years, asides)
+    names = _personal(text, folded)
+    for aside in asides:
+        names += _from_aside(text, names[0] if names else None, aside)
+    if names and _NOBODY.fullmatch(" ".join(names[0].words)):
+        names = ()
+    return Heading(names, years, asides)
+
+
+def search_text(text: str) -> str:
+    """A heading without its dates and brackets, to send to a service."""
+    return " ".join(_split(text[:MAX_CHARACTERS], True)[0].split()).strip(", ") or text
+
+
+def is_corporate(text: str) -> bool:
+    """Whether the name has a word that only organisations have."""
+    folded = plain(text).partition("(")[0]
+    return folded.endswith(lexicon.HAN_CORPORATE) or not lexicon.CORPORATE.isdisjoint(
+        WORD.findall(folded)
+    )
+
+
+def _split(text: str, person: bool) -> tuple[str, str, tuple[str, ...]]:
+    """The name, the wording of its years, and what else stood in brackets."""
+    if _PLAIN_HEADING.fullmatch(text):
+        return text, "", ()
+    asides = [bracketed or quoted for bracketed, quoted in _BRACKETED.findall(text)]
+    name = _BRACKETED.sub(" ", text)
+    if not any(map(str.isalnum, name)):
+        return text, "", ()
+    years = [aside for aside in asides if _DIGIT.search(aside)]
+    if person:
+        first, *parts = _COMMA.split(name)
+        years += [
+            part for part in parts if _DIGIT.search(part) and not _TRAILING_YEARS.search(part)
+        ]
+        name = ",".join([first, *(part for part in parts if part not in years)])
+        if (trailing := _TRAILING_YEARS.search(name)) and trailing.start():
+            before = name[: trailing.start()]
+            years.append(trailing[0])
+            name = re.sub(r"\b(approximately|active|circa)\W*$", "", before)
+            years[-1] = before[len(name) :] + years[-1]
+        asides = [aside for aside in asides if aside not in years]
+    return name, " ".join(years).strip(), tuple(asides)
+
+
+def _personal(text: str, folded: str) -> tuple[Name, ...]:
+    runs = () if folded.isascii() else tuple(CJK_RUN.findall(folded))
+    if not runs:
+        return _alphabetic(text, folded)
+    title = ""
+    if found := _HAN_TITLE.findall(whole := "".join(runs)):
+        title, runs = "".join(found), (_HAN_TITLE.sub("", whole) or whole,)
+    name = Name(text, runs, True, title=title)
+    # Letters beside characters are a second name, unless they are only initials.
+    if len(max(WORD.findall(folded), key=len, default="")) > 1:
+        return (name, *_alphabetic(text, CJK_RUN.sub("", folded).strip(", ")))
+    return (name,)
+
+
+def _alphabetic(text: str, folded: str) -> tuple[Name, ...]:
+    parts = [words for part in _COMMA.split(folded) if (words := WORD.findall(part))]
+    generation = title = ""
+    if any(not _NOT_A_NAME.isdisjoint(words) for words in parts):
+        parts, generation, title = _without_titles(parts)
+    if not parts:
+        return ()
+    family = parts[0] if len(parts) > 1 else []
+    words = (*(word for part in parts[bool(family) :] for word in part), *family)
+    return (Name(text, words, False, len(family), generation, title),)
+
+
+def _without_titles(parts: list[list[str]]) -> tuple[list[list[str]], str, str]:
+    """The words between commas that remain, the generation, and the title."""
+    generation = title = ""
+    left = sum(map(len, parts))
+    for position, words in enumerate(parts):
+        surname = position == 0 and len(parts) > 1 and len(words) == 1
+        if not surname and words[-1] in lexicon.GENERATIONS and left > 1:
+            generation, left = lexicon.GENERATIONS[words.pop()], left - 1
+            if words and words[-1] in ("the", "der"):
+                words.pop()
+        while words and not surname and left > (1 if words[0] in lexicon.TITLES else 2):
+            if words[0] not in _NOT_A_NAME or (words[0] == "st" and len(parts) > 1):
+                break
+            title, left = words.pop(0), left - 1
+        while position and len(words) > 1 and words[-1] in lexicon.TITLES:
+            title = words.pop()
+    return [words for words in parts if words], generation, title
+
+
+def _from_aside(text: str, main: Name | None, aside: str) -> tuple[Name, ...]:
+    """The names that a bracket gives: fuller given names, a nickname, or another name."""
+    remark = _ALSO_KNOWN.sub("", aside)
+    names = _personal(text, plain(remark))
+    if not names or (remark == aside and aside.split()[-1].islower()):
+        return ()
+    name = names[0]
+    if main and not main.cjk and not name.cjk and len(main.words) > 1:
+        family = main.words[-(main.family or 1) :]
+        spelled_out = name.words[0][0] == main.words[0][0] and name.words[-1] != family[-1]
+        if spelled_out or len(name.words) == 1:
+            return (main._replace(words=name.words + family, aside=not spelled_out),)
+    return (name._replace(aside=True),)
+
+
+def _corporate(text: str, folded: str) -> tuple[Name, ...]:
+    if CJK_RUN.search(folded):
+        whole = "".join(filter(str.isalnum, folded))
+        short = _HAN_UNIMPORTANT.sub("", whole)
+        return (Name(text, (short,), True, title=whole[len(short) :]),)
+    words = WORD.findall(folded)
+    if len(words) > 1 and words[-1] == "st":
+        words[-1] = "street"
+    kept = [lexicon.ABBREVIATIONS.get(w, w) for w in words if w not in lexicon.UNIMPORTANT] or words
+    return (Name(text, tuple(kept)),) if kept else ()

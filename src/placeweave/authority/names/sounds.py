@@ -1,0 +1,152 @@
+"""Foreign names written in Chinese characters for their sound, such as 海明威 for Hemingway."""
+
+import re
+from functools import cache, lru_cache
+
+from placeweave.authority.names import readings
+
+SKELETON_LENGTH = 3
+_CLASSES = "PFTKSLN"
+_CLASS_OF = str.maketrans("bpfvwdtkgcqszjxlrmn", "PPFFFTTKKKKSSSSLLNN", "aeiouyh")
+_DIGRAPH = re.compile(r"t?s?ch|[td][sz]|c(?=[eiyz])|ph|(?<=[aeo])w(?![aeiouy])|(?<=n)g\b")
+_REPEATED = re.compile(r"(.)\1+")
+
+_LETTERS = re.compile(r"shch|t?sch|tch|[cstpzkg]h|t[sz]|cz|sz|ck|qu|dg|ng(?![aeiour])|[a-z]")
+_DOUBLED = re.compile(r"([a-z])\1")
+_VOWELS = frozenset("aeiouy")
+
+# The spellings that each Mandarin sound usually stands for, and after the bar, sometimes.
+_STANDS_FOR = {
+    "b": "b p | v",
+    "p": "p | b ph",
+    "m": "m |",
+    "f": "f v ph | w",
+    "d": "d t | th",
+    "t": "t th | d",
+    "n": "n | ng",
+    "l": "l r |",
+    "g": "g gh | k c qu ck",
+    "k": "k c ck qu | ch g kh q",
+    "h": "h kh | ch j g wh",
+    "j": "j g k | ch c z ts dg d t ck qu gh",
+    "q": "ch tch tsch cz | c k z ts tz qu g j t",
+    "x": "s sh sch | h ch c kh sz z th",
+    "zh": "j zh | g ch z dg",
+    "ch": "ch tch tsch cz | c z",
+    "sh": "sh sch shch | s ch sz",
+    "r": "j r zh | g",
+    "z": "z | s ts tz",
+    "c": "z ts tz | c s",
+    "s": "s c | z th sz",
+    "y": "y j | i",
+    "w": "w v | u o",
+    "-n": "n m ng |",
+    "a": "a | o u",
+    "e": "e | o u a",
+    "i": "i y | e j",
+    "o": "o | a u",
+    "u": "u | o w",
+}
+# Natural logs of how much likelier each event is in a transcription than by chance.
+_USUAL, _OCCASIONAL = 2.0, 1.1
+_USUAL_VOWEL, _OCCASIONAL_VOWEL, _OTHER_VOWEL = 1.0, 0.3, -0.8
+_LOST_CONSONANT, _LOST_WEAK, _LOST_VOWEL = -3.0, -0.8, -0.8
+_SILENT = dict.fromkeys(_VOWELS, _LOST_VOWEL) | dict.fromkeys(("r", "h", "w", "gh"), _LOST_WEAK)
+# Syllables whose vowel is there only because Mandarin cannot end on their consonant.
+_BARE = frozenset("bu pu mu fu de te ge ke he le si zi ci shi qi ri xi".split())
+_FINAL_SOUNDS = {"ao": "ao", "ou": "o", "uo": "o", "ei": "e", "ui": "ui", "ie": "e", "ian": "ien"}
+
+
+def skeleton(word: str) -> str:
+    """The first consonants of a word in Latin letters, in broad classes."""
+    spelled = _DIGRAPH.sub(lambda found: {"ph": "f", "w": "", "g": ""}.get(found[0], "s"), word)
+    return _REPEATED.sub(r"\1", spelled.translate(_CLASS_OF))[:SKELETON_LENGTH]
+
+
+def skeleton_of_characters(characters: str) -> str:
+    consonants = "".join(map(_consonants, characters[: SKELETON_LENGTH + 2]))
+    return _REPEATED.sub(r"\1", consonants)[:SKELETON_LENGTH]
+
+
+@cache
+def _consonants(character: str) -> str:
+    sounds = (sound[-1] if sound == "-n" else sound for sound, _ in _sounds(character))
+    return "".join("S" if s in ("c", "q") else skeleton(s) for s in sounds)
+
+
+@cache
+def near_skeletons(known: str) -> frozenset[str]:
+    """Those that one lost, added or changed consonant would give."""
+    cuts = [(known[:cut], known[cut:]) for cut in range(len(known) + 1)]
+    edits = (
+        (start + new + end[skip:] + last)[:SKELETON_LENGTH]
+        for start, end in cuts
+        for new in ("", *_CLASSES)
+        for skip in (0, 1)
+        for last in (("", *_CLASSES) if len(known) == SKELETON_LENGTH else ("",))
+    )
+    return frozenset(filter(None, edits)) - {known}
+
+
+@lru_cache(maxsize=1 << 16)
+def likeness(characters: str, word: str) -> float:
+    """The log of how much likelier the characters are as this word's transcription than by chance.
+
+    It is the score of the best alignment of their sounds with its letters.
+    """
+    letters, silences = _letters(word)
+    above = [0.0]
+    for silence in silences:
+        above.append(above[-1] + silence)
+    for character in characters:
+        for sound, loss in _sounds(character):
+            scores = _scores(sound)
+            best = above[0] + loss
+            row = [best]
+            for letter, silence, diagonal, up in zip(
+                letters, silences, above, above[1:], strict=False
+            ):
+                best += silence
+                if up + loss > best:
+                    best = up + loss
+                if letter in scores and diagonal + scores[letter] > best:
+                    best = diagonal + scores[letter]
+                row.append(best)
+            above = row
+    return above[-1]
+
+
+@lru_cache(maxsize=1 << 12)
+def _letters(word: str) -> tuple[list[str], list[float]]:
+    """A word's letters and digraphs, and the cost of leaving each unsounded."""
+    letters = _LETTERS.findall(_DOUBLED.sub(r"\1", word).replace("x", "ks"))
+    silences = [_SILENT.get(letter, _LOST_CONSONANT) for letter in letters]
+    if letters and letters[-1] in "estd":
+        silences[-1] = 0.0 if letters[-1] == "e" else 2 * _LOST_WEAK
+    return letters, silences
+
+
+@cache
+def _sounds(character: str) -> tuple[tuple[str, float], ...]:
+    """A character's sounds, and the cost of each having no letter."""
+    syllable = readings.of_character(character)[-1 if character in "什勒" else 0]
+    if syllable == "er":
+        return (("l", _LOST_WEAK),)
+    initial, final = readings.SYLLABLES.get(syllable, ("", ""))
+    final = _FINAL_SOUNDS.get(final, final).replace("ng", "n")
+    sounds = [(initial, _LOST_WEAK if initial in "yw" else _LOST_CONSONANT)] if initial else []
+    vowel_loss = 0.0 if syllable in _BARE else _LOST_VOWEL / len(final.rstrip("n") or "-")
+    sounds += [("-n", 2 * _LOST_WEAK) if s == "n" else (s, vowel_loss) for s in final]
+    return tuple(sounds)
+
+
+@cache
+def _scores(sound: str) -> dict[str, float]:
+    usual, occasional = (part.split() for part in _STANDS_FOR[sound].split("|"))
+    if sound not in "aeiou":
+        return dict.fromkeys(occasional, _OCCASIONAL) | dict.fromkeys(usual, _USUAL)
+    return (
+        dict.fromkeys(_VOWELS, _OTHER_VOWEL)
+        | dict.fromkeys(occasional, _OCCASIONAL_VOWEL)
+        | dict.fromkeys(usual, _USUAL_VOWEL)
+    )

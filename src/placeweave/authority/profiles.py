@@ -1,0 +1,121 @@
+"""A row or a record, read into the forms in which it is compared."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from placeweave.authority import years
+from placeweave.authority.names import headings, lexicon
+from placeweave.authority.names.headings import Name
+from placeweave.authority.names.scripts import CJK_RUN, WORD, plain
+from placeweave.authority.records import Query
+from placeweave.authority.years import Life, Span
+
+MAX_CONTEXT = 2000
+"""How many characters of free text are read."""
+
+LONGEST_LIFE = 115
+_USUAL_LIFE = 80
+_EMPTY = lexicon.EMPTY | {*lexicon.HAN_TITLES_AFTER, *lexicon.HAN_TITLES_BEFORE}
+
+
+class Profile:
+    """Each part is worked out when it is first needed, as most candidates fail on the name."""
+
+    def __init__(self, source: Query) -> None:
+        self.source = source
+        self._names: dict[bool, list[Name]] = {}
+
+    @cached_property
+    def is_person(self) -> bool:
+        source = self.source
+        if source.kind:
+            return source.kind == "person"
+        return not source.point and not headings.is_corporate(source.name)
+
+    def names(self, person: bool) -> list[Name]:
+        """The heading's forms and then the variants', read as a person's or as a body's."""
+        if person not in self._names:
+            texts = (self.source.name, *self.source.variants)
+            read = (headings.read(text, person=person) for text in texts)
+            self._names[person] = [name for heading in read for name in heading.names]
+        return self._names[person]
+
+    @cached_property
+    def heading(self) -> headings.Heading:
+        return headings.read(self.source.name, person=self.is_person)
+
+    @cached_property
+    def stated(self) -> Life:
+        """The dates in their own fields, or else in the heading."""
+        source, headed = self.source, years.life(self.heading.years)
+        return Life(
+            years.span(source.birth) or headed.birth,
+            years.span(source.death) or headed.death,
+            years.span(source.active) or headed.active,
+        )
+
+    @cached_property
+    def life(self) -> Life:
+        """The stated dates, or else those that the free text mentions."""
+        if self.stated.birth or self.stated.death or not self.source.context:
+            return self.stated
+        birth, death, active = years.life(self.source.context[:MAX_CONTEXT])
+        return Life(birth, death, self.stated.active or active)
+
+    @cached_property
+    def trusted(self) -> tuple[bool, bool]:
+        """Whether the birth and the death may count against a link, and not only for one."""
+        birth, death, _ = self.stated
+        if not (birth and death and self.is_person):
+            return bool(birth), bool(death)
+        age = death[1] - birth[0]
+        # Catalogues fill an unknown death in as a hundred years after the birth.
+        return age > 0, 0 < age <= LONGEST_LIFE and age != 100
+
+    @cached_property
+    def periods(self) -> dict[str, tuple[Span, ...]]:
+        """The named periods, from their own field, the heading's brackets or the free text."""
+        named = self.source.periods
+        if not named and self.is_person:
+            names = self.names(True)
+            core = names[0].words[0] if names else "\n"
+            texts = (*self.heading.qualifiers, self.source.context[:MAX_CONTEXT])
+            named = tuple(years.period_in(plain(text), core) for text in texts if text)
+        return {name: spans for text in named for name, spans in years.periods(text).items()}
+
+    @cached_property
+    def lifetime(self) -> Span | None:
+        birth, death, active = self.life
+        if birth and death:
+            return (birth[0], death[1]) if birth[0] < death[1] else active
+        if birth:
+            return birth[0], birth[1] + (_USUAL_LIFE if self.is_person else 1000)
+        return (death[0] - _USUAL_LIFE, death[1]) if death else active
+
+    @cached_property
+    def places(self) -> tuple[str, ...]:
+        return self.source.places + (() if self.is_person else self.heading.qualifiers)
+
+    @cached_property
+    def place_terms(self) -> set[str]:
+        return _terms(self.places)
+
+    @cached_property
+    def terms(self) -> set[str]:
+        """The words of all that is said beside the name."""
+        source = self.source
+        said = (source.context[:MAX_CONTEXT], *self.heading.qualifiers)
+        return _terms(said) | self.place_terms
+
+    @cached_property
+    def name_terms(self) -> set[str]:
+        return _terms((self.source.name, *self.source.variants))
+
+
+def _terms(texts: Iterable[str]) -> set[str]:
+    """The words of three letters or more, and each pair of neighbouring characters."""
+    text = plain(" ".join(texts))
+    terms = {word for word in WORD.findall(text) if len(word) > 2 and word.isalpha()}
+    if not text.isascii():
+        terms.update(run[i : i + 2] for run in CJK_RUN.findall(text) for i in range(len(run) - 1))
+    return terms - _EMPTY
