@@ -56,7 +56,7 @@ class Entities:
     @classmethod
     def of(cls, release: Release) -> Self:
         facts = release.quads("facts", "ontology", "metadata")
-        nodes = indexed(release, "nodes", lambda: _nodes(facts, release))
+        nodes = nodes_of(release)
         incoming = indexed(release, "incoming", lambda: _incoming(facts, nodes))
         outgoing = indexed(release, "outgoing", lambda: _reversed(incoming, nodes))
         return cls(nodes, {"in": incoming, "out": outgoing})
@@ -93,6 +93,12 @@ class Entities:
         """The numbers of the nodes that have any of these types, in order of name within each."""
         found = [self.links(iri, "in").get(RDF.type) for iri in classes]
         return joined(nodes for nodes in found if nodes is not None)
+
+
+def nodes_of(release: Release) -> pl.DataFrame:
+    """`Entities.nodes`, without the cost of indexing the links."""
+    facts = release.quads("facts", "ontology", "metadata")
+    return indexed(release, "nodes", lambda: _nodes(facts, release))
 
 
 def joined(groups: Iterable[pl.Series]) -> pl.Series:
@@ -177,7 +183,9 @@ def _reversed(incoming: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:
 
 def _in_order(nodes: pl.LazyFrame, *then: pl.Expr) -> pl.LazyFrame:
     name = pl.col("label").str.normalize("NFKD").str.replace_all(r"\p{M}|^\W+", "")
-    return nodes.sort(name.str.to_lowercase(), *then, "node", nulls_last=True).with_row_index("place")
+    return nodes.sort(name.str.to_lowercase(), *then, "node", nulls_last=True).with_row_index(
+        "place"
+    )
 
 
 def _sorted(links: pl.LazyFrame) -> pl.DataFrame:

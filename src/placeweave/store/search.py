@@ -1,8 +1,8 @@
 """Finding entities by any part of any of their names, whatever the case, accents or script.
 
-    >>> search = Search.of(release)
-    >>> search.find("dvorak").hits[0].label
-    'Antonín Dvořák'
+>>> search = Search.of(release)
+>>> search.find("dvorak").hits[0].label
+'Antonín Dvořák'
 """
 
 from collections.abc import Mapping
@@ -52,7 +52,9 @@ class Search:
         names = indexed(release, "names", lambda: _names(release.quads("facts"), entities.nodes))
         return cls(release.manifest.base, entities, names)
 
-    def find(self, text: str, *, kind: str | None = None, limit: int = 20, offset: int = 0) -> Found:
+    def find(
+        self, text: str, *, kind: str | None = None, limit: int = 20, offset: int = 0
+    ) -> Found:
         """The entities with a name that holds every word of the text, of one class or of any.
 
         Whole names come first, then whole words, then beginnings of words, then other parts. Among

@@ -30,7 +30,9 @@ _templates.filters["number"] = number
 _templates.tests["web_address"] = is_web_address
 
 
-def render(template: str, /, *, root: str = "", status: int = 200, **values: object) -> HTMLResponse:
+def render(
+    template: str, /, *, root: str = "", status: int = 200, **values: object
+) -> HTMLResponse:
     """A page from a template that extends `frame.html`. `root` is the path prefix."""
     return HTMLResponse(_templates.get_template(template).render(values, root=root), status)
 

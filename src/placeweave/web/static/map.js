@@ -1,4 +1,5 @@
-// Maps on Leaflet. Any element with `data-features`, holding GeoJSON, becomes one.
+// Maps on Leaflet. An element becomes one if it has GeoJSON in `data-features`, or the address of
+// a layer in `data-layer`. `data-bounds` (west, south, east, north) sets its first view.
 //
 // A feature's properties may be: label, note, href (a link in its popup), role (a key of STYLES),
 // colour, and weight (from 0 to 1: the size of a point, the width of a line).
@@ -51,7 +52,7 @@ export class MapView {
   #requests = new Map();
 
   constructor(container) {
-    const { tiles, credit, backdrop } = container.dataset;
+    const { tiles, credit, backdrop, bounds } = container.dataset;
     this.leaflet = L.map(container, {
       renderer: L.canvas({ tolerance: 4 }),
       attributionControl: false,
@@ -72,6 +73,10 @@ export class MapView {
       this.leaflet.createPane("backdrop").style.zIndex = 250;
       const options = { renderer: L.canvas({ pane: "backdrop" }), interactive: false };
       this.leaflet.on("moveend", () => this.load("backdrop", backdrop, options));
+    }
+    if (bounds) {
+      const [west, south, east, north] = bounds.split(",").map(Number);
+      this.fit(L.latLngBounds([south, west], [north, east]));
     }
   }
 
@@ -126,4 +131,11 @@ export class MapView {
 for (const container of document.querySelectorAll("[data-features]")) {
   const view = new MapView(container);
   view.fit(view.show("features", JSON.parse(container.dataset.features)).getBounds());
+}
+
+for (const container of document.querySelectorAll("[data-layer]")) {
+  const view = new MapView(container);
+  const load = () => view.load("layer", container.dataset.layer);
+  view.leaflet.on("moveend", load);
+  load();
 }

@@ -1,0 +1,122 @@
+"""What model runs say about an entity, and what a run says about itself."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import pyoxigraph as ox
+
+from placeweave.store.engine import IRI
+from placeweave.store.results import native
+from placeweave.vocabulary import MLS, PROV, PW, RDF
+from placeweave.web.pages.catalogue import Catalogue, Link
+from placeweave.web.pages.description import Properties, Subjects, by_subject
+from placeweave.web.pages.values import Row, Table, Value, Values
+
+_UNSAID = (PW.subject, PROV.wasGeneratedBy, RDF.type)
+_MOST_RECORDS = 50
+_FEW = 4
+
+
+@dataclass(frozen=True)
+class Findings:
+    """A run's result nodes of one class: several as a table, a single one as rows."""
+
+    kind: Link
+    total: int
+    table: Table | None
+    rows: list[Row]
+
+
+@dataclass(frozen=True)
+class RunResults:
+    run: Link
+    stale: bool
+    findings: list[Findings]
+    own: list[Row]
+    """Triples of the entity itself in the run's graph, other than its measurements."""
+    measurements: list[Row]
+    features: str | None
+    """The places that the results name, as GeoJSON."""
+
+
+@dataclass(frozen=True)
+class RunRecord:
+    stale: bool
+    report: Link | None
+    scores: list[tuple[str, Value]]
+    settings: list[tuple[str, Value]]
+
+
+def results_about(catalogue: Catalogue, iri: str) -> list[RunResults]:
+    """For each run that has any, newest first."""
+    if not catalogue.runs:
+        return []
+    entity = IRI(iri)
+    graphs = defaultdict(list)
+    for row in catalogue.ask("results", entity=entity).terms():
+        triple = ox.Triple(row["node"] or entity, row["property"], row["value"])
+        graphs[row["run"].value].append(triple)
+    values = Values(catalogue, rounded=True)
+    found = []
+    for run in (run for run in catalogue.runs.values() if run.iri in graphs):
+        nodes = by_subject(graphs[run.iri])
+        places = _places(catalogue, iri, nodes)
+        rows = values.rows(nodes.pop(entity, {}), omit=[PROV.wasGeneratedBy, PW.vectorRow])
+        numbers = [row for row in rows if row.values[0].numeric]
+        measurements = numbers if len(numbers) > _FEW else []
+        own = [row for row in rows if row not in measurements]
+        kinds: dict[str, dict[str, Properties]] = defaultdict(dict)
+        for node, record in sorted(nodes.items(), key=lambda item: _by_rank(item[1])):
+            types = catalogue.ontology.most_specific(map(native, record[RDF.type]))
+            kinds[min(types, default=PW.Result)][node.value] = record
+        findings = [_findings(values, kind, kinds[kind]) for kind in sorted(kinds, reverse=True)]
+        if findings or rows:
+            link = catalogue.name(run.iri)
+            found.append(RunResults(link, run.stale, findings, own, measurements, places))
+    return found
+
+
+def _places(catalogue: Catalogue, iri: str, nodes: Subjects) -> str | None:
+    """The places most like the entity or, for a form type, its cells."""
+    places = [
+        native(value)
+        for record in nodes.values()
+        if IRI(PW.Neighbour) in record[RDF.type]
+        for value in record[PW.value]
+    ]
+    if IRI(PW.FormType) in nodes[IRI(iri)][RDF.type]:
+        places = [
+            row["member"] for row in catalogue.ask("form-type-members", entity=IRI(iri)).rows()
+        ]
+    if catalogue.places.among(catalogue.entities.find(places)["node"]).is_empty():
+        return None
+    return catalogue.features(
+        {place: {"role": "model"} for place in places} | {iri: {"role": "focus"}}
+    )
+
+
+def _by_rank(record: Properties) -> tuple[str, float]:
+    ranks = [rank for rank in map(native, record[PW.rank]) if isinstance(rank, int)]
+    return str(record[PW.property]), min(ranks, default=0)
+
+
+def _findings(values: Values, kind: str, records: dict[str, Properties]) -> Findings:
+    name = values.catalogue.term(kind)
+    if len(records) == 1:
+        (record,) = records.values()
+        return Findings(name, 1, None, values.rows(record, _UNSAID))
+    first = dict(list(records.items())[:_MOST_RECORDS])
+    return Findings(name, len(records), values.table(first, _UNSAID), [])
+
+
+def run_record(catalogue: Catalogue, iri: str) -> RunRecord | None:
+    if not (run := catalogue.runs.get(iri)):
+        return None
+    lists = defaultdict(list)
+    for row in catalogue.ask("run", run=IRI(iri)).terms():
+        role = row["role"].value
+        value = Values(catalogue, rounded=role == MLS.hasOutput).of(row["value"])
+        lists[role].append((row["name"].value, value))
+    report = f"{iri}/file/report.html"
+    link = catalogue.name(report) if catalogue.run_file(report) else None
+    return RunRecord(run.stale, link, lists[MLS.hasOutput], lists[MLS.hasInput])

@@ -1,0 +1,92 @@
+import json
+
+from tests.web.pages.conftest import SHOPS
+from tests.web.pages.reading import BASE, get
+
+
+def drawn(page):
+    return [
+        [
+            (it["properties"]["label"], it["properties"]["role"])
+            for it in json.loads(text)["features"]
+        ]
+        for text in page.values("data-features")
+    ]
+
+
+def test_a_site_shows_its_names_date_source_and_place(client):
+    page = get(client, "/site/hall")
+    assert page.text.startswith("Historic building Concert Hall")
+    assert "zh 音樂廳" in page.sections["facts"]
+    assert "The Old Odeon" in page.sections["facts"]
+    assert "about 1890 read as 1890~" in page.sections["facts"]
+    assert "The town register" in page.sections["sources"]
+    assert drawn(page) == [[("Concert Hall", "focus")]]
+
+
+def test_a_link_is_told_once_in_its_most_specific_words(client):
+    site, person = get(client, "/site/hall"), get(client, "/person/dvořák")
+    assert site.sections["facts"].count("Dvořák") == 1
+    assert "Architect Antonín Dvořák" in site.sections["facts"]
+    assert "incoming" not in site.sections
+    assert "Architect 1 link Concert Hall" in person.sections["incoming"]
+    assert "facts" not in person.sections
+
+
+def test_a_person_has_authority_evidence_and_a_map_of_their_sites(client):
+    page = get(client, "/person/dvořák")
+    assert "https://authority.example.org/1" in page.values("href")
+    assert "0.98" in page.sections["authorities"]
+    assert "The years of birth agree." in page.sections["authorities"]
+    assert drawn(page) == [[("Concert Hall", "related")]]
+
+
+def test_a_replaced_iri_leads_to_its_replacement(client):
+    assert "replaced by Antonín Dvořák" in get(client, "/person/dvorak-a").text
+
+
+def test_nameless_records_make_a_table(client):
+    assert "Rent 12.5" in get(client, "/cell/west").sections["incoming"]
+
+
+def test_predictions_stand_apart_with_their_run_and_a_stale_mark(client):
+    page = get(client, "/site/hall")
+    assert "蘇東坡" not in page.sections["facts"]
+    assert "蘇東坡" in page.sections["results"]
+    assert "A trial run Stale" in page.sections["results"]
+
+
+def test_similar_places_have_a_map_of_their_own(client):
+    assert sorted(drawn(get(client, "/cell/west"))[0]) == [
+        ("East cell", "model"),
+        ("West cell", "focus"),
+    ]
+
+
+def test_a_run_shows_scores_and_settings_and_links_its_report(client, town):
+    path = "/" + town.manifest.runs[0].iri.removeprefix(BASE)
+    page = get(client, path)
+    assert "MRR (test) 0.25" in page.text
+    assert "seed 7" in page.text
+    assert "This run is stale" in page.text
+    assert f"{path}/file/report.html" in page.values("href")
+    report = client.get(f"{path}/file/report.html")
+    assert report.text == "<h1>The report</h1>"
+    assert "sandbox" in report.headers["content-security-policy"]
+    assert "蘇東坡" in get(client, f"{path}/prediction/1").sections["results"]
+
+
+def test_many_links_are_counted_and_cut_short(client):
+    incoming, outgoing = get(client, "/tag/shopping"), get(client, "/brand/chain")
+    assert f"{SHOPS:,} links Shop 0000" in incoming.text
+    for page in (incoming, outgoing):
+        assert f"All {SHOPS:,}" in page.text
+        assert "Shop 0020" not in page.text
+
+
+def test_markup_and_script_iris_stay_text(client):
+    page = get(client, "/site/mill")
+    assert '<img src=x onerror=alert(1)> "Mill" </script>' in page.text
+    assert "javascript:alert(1)" in page.text
+    assert not page.values("onerror")
+    assert not [link for link in page.values("href") if link.startswith("javascript")]
