@@ -24,6 +24,15 @@ def test_a_projection_is_found_from_the_other_files(start):
     assert settings.sources["grid"].crs == "EPSG:27700"
 
 
+def test_between_two_projections_that_fit_it_does_not_guess(start, tmp_path):
+    # UTM and China's Gauss-Kruger zones differ only in scale, by a kilometre here.
+    utm = pyproj.Transformer.from_crs(4326, 32649, always_xy=True)
+    points = np.column_stack(utm.transform(*(GUANGZHOU + np.array([0.04, 0])).T))
+    files = {"known.csv": sites(GUANGZHOU), "grid.csv": sites(points)}
+    assert start(files).sources["grid"].crs is None
+    assert "EPSG:32649" in (tmp_path / "city/placeweave.toml").read_text()
+
+
 def test_alone_it_is_asked_for(start, tmp_path):
     assert start({"grid.csv": sites(british(LONDON))}).sources["grid"].x is None
     assert "are not degrees" in (tmp_path / "city/placeweave.toml").read_text()

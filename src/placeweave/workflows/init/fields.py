@@ -30,7 +30,7 @@ def choose_fields(proposal: Proposal) -> None:
     fields = KINDS[proposal.kind or ""].fields
     # The narrower fields go first, so that "Architect name" is not taken for the name.
     for name, field in sorted(fields.items(), key=lambda f: f[0] in ("date", "category", "tag")):
-        if name not in ("id", "name", "region") and not name.startswith(("origin", "destination")):
+        if field.form != "id" and name != "name":
             _choose(proposal, name, field)
     if "name" in fields:
         _choose_names(proposal)

@@ -18,7 +18,7 @@ def choose_kind(proposal: Proposal) -> str | None:
         headers = " ".join(proposal.candidates("origin") + list(proposal.columns.values()))
         is_commuting = proposal.is_about("commuting") or words.says(headers, "about-commuting")
         return "commuting" if is_commuting else "flow"
-    for kind in ("check-in", "land-use"):
+    for kind in ("check-in", "land-use", "visit"):
         if proposal.is_about(kind) and all(map(proposal.candidates, KINDS[kind].needs)):
             return kind
     if is_named and (named := next(filter(proposal.is_about, _NAMED_ANYWHERE), None)):
@@ -55,7 +55,7 @@ def _kind_of_place(proposal: Proposal, is_named: bool) -> str | None:
             return "historic-district"
         if not (is_historic or is_building):
             return "zone"
-    if not (is_historic or is_building or proposal.candidates("date")):
+    if not (is_historic or is_building or (is_named and proposal.candidates("date"))):
         if proposal.candidates("category"):
             return "poi"
         if proposal.candidates("measure") or not is_named:

@@ -14,6 +14,7 @@ MOSTLY = 0.8
 _WKT = r"(?i)^(multi)?(point|linestring|polygon|geometrycollection)\s*(z|m|zm)?\s*(\(|empty)"
 _DEGREES = r"-?\d{1,3}\.\d+"
 _PAIR = rf"^\(?{_DEGREES}\s*[,，;]\s*{_DEGREES}\)?$"
+_WORDS = r"(?s)^(\D+|.*\pL\pL.*)$"
 _ORDINATE = r"^[-+−NSEW]?\s*[\d.,]"
 
 
@@ -22,6 +23,7 @@ def find_position(proposal: Proposal) -> None:
     pairs = _pairs(proposal)
     origin = next((pair for rest, pair in pairs.items() if words.says(rest, "origin")), None)
     end = next((pair for rest, pair in pairs.items() if words.says(rest, "destination")), None)
+    origin = origin or pairs.get("")
     wkt = next((c for c in proposal.unused if proposal.share(c, _WKT) > MOSTLY), None)
     proposal.used.update(*pairs.values(), [wkt] if wkt else [])
     if origin and end and origin != end:
@@ -110,8 +112,9 @@ def _checked(proposal: Proposal, x: str, y: str) -> tuple[str, str]:
 
 
 def _blank_words(proposal: Proposal, column: str) -> None:
-    if proposal.share(column, r"\d") < 1:
-        proposal.add("replace", {"column": column, "pattern": r"^\D+$", "by": ""})
+    if proposal.share(column, _WORDS):
+        proposal.add("replace", {"column": column, "pattern": _WORDS, "by": ""})
+        proposal.doubts.append(f'Rows that have words in "{column}" get no position.')
         proposal.reload()
 
 

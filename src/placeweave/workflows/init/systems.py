@@ -7,20 +7,16 @@ import numpy as np
 import polars as pl
 import pyproj
 import shapely
-from pyproj.aoi import AreaOfInterest
-from pyproj.database import query_crs_info
-from pyproj.enums import PJType
 
 from placeweave import sources
 from placeweave.errors import InputError
 from placeweave.spatial.datums import Coordinates, in_degrees, to_crs84, wgs84_to_gcj02
 from placeweave.workflows.init import words
-from placeweave.workflows.init.positions import MOSTLY, position_columns, raw_shapes
+from placeweave.workflows.init.positions import position_columns, raw_shapes
+from placeweave.workflows.init.projections import plausible_projections
 from placeweave.workflows.init.proposal import Proposal
 
 _DATUMS = ("WGS84", "GCJ-02", "BD-09")
-_CURRENT_DATUMS = ("WGS 84 /", "NAD83 /", "ETRS89", "CGCS2000 /", "GDA", "JGD2011 /")
-_MARGIN_DEGREES = 0.05
 _FEWEST_NAMESAKES = 8
 _SAME_PLACE_METRES = 100
 _GEOD = pyproj.Geod(ellps="WGS84")
@@ -44,18 +40,21 @@ def settle_systems(proposals: Sequence[Proposal], given: str | None) -> None:
 
     known = [_centres(p.geometries) for p in proposals if p.geometries is not None]
     for proposal, centres in projected:
-        if found := _projection(centres, np.concatenate(known)) if known else None:
-            proposal.set("crs", *found)
-            proposal.doubts.append(f"{found[0]} is a guess: it puts the rows among the others.")
-            _locate(proposal)
-        else:
-            _ask_for_system(proposal)
+        match plausible_projections(centres, np.concatenate(known)) if known else []:
+            case [(code, name)]:
+                proposal.set("crs", code, name)
+                proposal.doubts.append(f"{code} is a guess: it puts the rows among the others.")
+                _locate(proposal)
+            case choices:
+                _ask_for_system(proposal, choices)
     _settle_datums([p for p in proposals if "crs" not in p.settings and _is_in_china(p)])
 
 
-def _ask_for_system(proposal: Proposal) -> None:
+def _ask_for_system(proposal: Proposal, choices: Sequence[tuple[str, str]]) -> None:
     """Named places can be built without their positions in the meantime."""
     problem = "Its coordinates are not degrees, and it does not say what they are."
+    if choices:
+        problem += f" They may be {' or '.join(f'{code} ({name})' for code, name in choices)}."
     columns = position_columns(proposal)
     if columns and proposal.candidates("name") and columns.keys() <= proposal.settings.keys():
         settings = ", ".join(f'{key} = "{proposal.settings.pop(key)}"' for key in columns)
@@ -81,30 +80,6 @@ def _locate(proposal: Proposal) -> None:
 def _centres(shapes: np.ndarray) -> Coordinates:
     centres: Coordinates = shapely.get_coordinates(shapely.centroid(shapes))
     return centres
-
-
-def _projection(centres: Coordinates, known: Coordinates) -> tuple[str, str] | None:
-    """The code and name of the EPSG system that puts most of the points among the known ones."""
-    low, high = np.percentile(known, [1, 99], axis=0)
-    low, high = low - _MARGIN_DEGREES, high + _MARGIN_DEGREES
-    area = AreaOfInterest(*low, *high)
-    fits = {}
-    for system in query_crs_info("EPSG", PJType.PROJECTED_CRS, area_of_interest=area):
-        crs = pyproj.CRS.from_epsg(system.code)
-        try:
-            inverse = pyproj.Transformer.from_crs(crs, crs.geodetic_crs, always_xy=True)
-        except pyproj.exceptions.ProjError:
-            continue
-        degrees = np.column_stack(inverse.transform(*centres.T))
-        share = np.mean(((degrees >= low) & (degrees <= high)).all(axis=1))
-        if share > MOSTLY / 2:
-            is_current = system.name.startswith(_CURRENT_DATUMS)
-            fits[f"EPSG:{system.code}", system.name] = (
-                round(share, 1),
-                is_current,
-                -int(system.code),
-            )
-    return max(fits, key=fits.__getitem__, default=None)
 
 
 def _is_in_china(proposal: Proposal) -> bool:
