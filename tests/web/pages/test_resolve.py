@@ -21,7 +21,8 @@ FOREIGN = """
 @prefix wgs: <http://www.w3.org/2003/01/geo/wgs84_pos#> .
 <urn:isbn:1> foaf:name "A book" ; foaf:maker [ foaf:name "Someone" ; foaf:knows _:a ] .
 _:a foaf:knows _:a .
-<http://other.example/a?b=1&c=%2F#d> a foaf:Document ; foaf:name "Odd" ; wgs:lat 51.5 ; wgs:long -0.1 .
+<http://other.example/a?b=1&c=%2F#d> a foaf:Document ; foaf:name "Odd" ;
+    wgs:lat 51.5 ; wgs:long -0.1 .
 <http://testserver/doc#it> foaf:name "A fragment" .
 <http://testserver/notes/a.ttl> foaf:name "Suffixed" .
 <urn:graph> { <urn:hidden> a foaf:Person ; foaf:name "In a graph" ; foaf:made <urn:isbn:1> }

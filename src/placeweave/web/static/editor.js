@@ -59,13 +59,28 @@ function mapResults(yasr) {
   });
 }
 
-// An IRI in the results leads to its page here, wherever the IRI itself points.
-Yasgui.Yasr.plugins.table.prototype.getUriLinkFromBinding = ({ value }, prefixes = {}) => {
-  const [prefix, namespace] = Object.entries(prefixes).find(([, iri]) => value.startsWith(iri)) ?? [];
-  const text = namespace ? `${prefix}:${value.slice(namespace.length)}` : value;
-  return element("a", { className: "iri", href: pageOf(value) }, text).outerHTML;
-};
+// YASGUI has no setting for either of these, and package.json holds it at one version.
+class ResultsTable extends Yasgui.Yasr.plugins.table {
+  /** An IRI leads to its page here, wherever the IRI itself points. */
+  getUriLinkFromBinding({ value }, prefixes = {}) {
+    const [prefix, start] = Object.entries(prefixes).find(([, iri]) => value.startsWith(iri)) ?? [];
+    const text = start ? `${prefix}:${value.slice(start.length)}` : value;
+    return element("a", { className: "iri", href: pageOf(value) }, text).outerHTML;
+  }
 
+  /** Values are sorted and filtered as text or numbers, and never read as HTML. */
+  getColumns() {
+    const [rowNumbers, ...columns] = super.getColumns();
+    const key = ({ value = "" }) => element("span", {}, value).innerHTML;
+    const keyed = ({ render, ...column }) => ({
+      ...column,
+      render: (cell, use) => (use === "display" ? render(cell, use) : key(cell)),
+    });
+    return [rowNumbers, ...columns.map(keyed)];
+  }
+}
+
+Yasgui.Yasr.registerPlugin("table", ResultsTable);
 completeFromOntology();
 Object.assign(Yasgui.Yasqe.defaults, { value: settings.first });
 Object.assign(Yasgui.Yasqe.defaults.requestConfig, { endpoint });
