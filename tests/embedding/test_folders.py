@@ -29,7 +29,7 @@ def test_types_come_from_the_training_triples_alone(tmp_path):
     pools = [{graph.entities[entity] for entity in graph.candidates(q)} for q in range(4)]
     assert pools == [{"Rome", "Oslo"}, {"ann", "bob"}, {"cy"}, {"ann", "bob"}]
     assert len(named(graph, 0)) == 3
-    assert named(graph, 2) == [("bob", "knows", "ann"), ("bob", "lives in", "北京")]
+    assert sorted(named(graph, 2)) == [("bob", "knows", "ann"), ("bob", "lives in", "北京")]
 
 
 def test_a_file_saved_on_windows_reads_the_same(tmp_path):

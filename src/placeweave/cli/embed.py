@@ -39,9 +39,7 @@ def train(
         Path | None,
         typer.Option("-o", "--output", metavar="DIR", help="Where a run on --triples is kept."),
     ] = None,
-    preset: Annotated[
-        str | None, typer.Option(metavar="NAME", help="default, thorough or paper.")
-    ] = None,
+    preset: Annotated[str | None, typer.Option(metavar="NAME", help="default or paper.")] = None,
     max_seconds: Annotated[
         float | None, typer.Option(metavar="N", help="A budget for training and scoring.")
     ] = None,
@@ -60,7 +58,7 @@ def train(
     if output and not triples:
         raise InputError("A project keeps its runs in its runs folder. --output is for --triples.")
     with needs_extra("embed"):
-        from placeweave.workflows.embed import training
+        from placeweave.workflows.embed import report, training
 
     changes = {
         "model": model,
@@ -96,7 +94,7 @@ def train(
         ]
         print_table(header, ([run.label, *(run.summary[m] for m in _MEASURES)] for run in runs))
     for run in runs:
-        log.info("Report: %s", run.folder / training.REPORT)
+        log.info("Report: %s", run.folder / report.REPORT)
 
 
 @embed.command("predict")

@@ -147,4 +147,5 @@ def padding(size: int) -> int:
 
 def _counting(lengths: Ids) -> Ids:
     """0, 1, ... up to each length in turn."""
-    return np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths)
+    starts = np.repeat(lengths.cumsum() - lengths, lengths)
+    return np.arange(len(starts)) - starts

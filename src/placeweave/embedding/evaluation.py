@@ -72,8 +72,8 @@ def evaluate(scorer: Scorer, graph: Graph) -> Evaluation:
 
 
 def _scored(graph: Graph, part: int) -> Ids:
-    triples = graph.part(part)
-    triples = triples[np.array([relation.scored for relation in graph.relations])[triples[:, 1]]]
+    triples, scored = graph.part(part), np.array([relation.scored for relation in graph.relations])
+    triples = triples.compress(scored[triples[:, 1]], axis=0)
     if not len(triples):
         raise InputError(
             "The graph has too few facts to hold some out for validation and testing. "
@@ -83,8 +83,8 @@ def _scored(graph: Graph, part: int) -> Ids:
 
 
 def _layers(graph: Graph, triples: Ids) -> np.ndarray:
-    return np.array([relation.layer for relation in graph.relations])[triples[:, 1]]
+    return np.array([relation.layer for relation in graph.relations]).take(triples[:, 1])
 
 
 def _sample(triples: Ids, most: int) -> Ids:
-    return triples[np.random.default_rng(0).permutation(len(triples))[:most]]
+    return np.random.default_rng(0).permutation(triples)[:most]

@@ -1,5 +1,6 @@
 """Graphs from the field's usual three files: `train.txt`, `valid.txt` and `test.txt`."""
 
+from array import array
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from placeweave.embedding.graph import TRAIN, Graph, Ids, Relation, share_pools
+from placeweave.embedding.graph import TRAIN, Graph, Ids, Relation, distinct, share_pools
 from placeweave.errors import InputError
 
 FILES = ("train.txt", "valid.txt", "test.txt")
@@ -22,17 +23,14 @@ def read_folder(folder: Path) -> Graph:
     relations: dict[str, int] = {}
     files = []
     for name in FILES:
-        rows = dict.fromkeys(
-            (
-                entities.setdefault(head, len(entities)),
-                relations.setdefault(relation, len(relations)),
-                entities.setdefault(tail, len(entities)),
-            )
-            for head, relation, tail in _lines(folder / name)
-        )
-        if not rows:
+        numbers = array("i")
+        for head, relation, tail in _lines(folder / name):
+            numbers.append(entities.setdefault(head, len(entities)))
+            numbers.append(relations.setdefault(relation, len(relations)))
+            numbers.append(entities.setdefault(tail, len(entities)))
+        if not numbers:
             raise InputError(f"{folder / name} has no triples.")
-        files.append(np.array(list(rows), np.int32))
+        files.append(distinct(np.array(numbers, np.int32).reshape(-1, 3)))
     triples = np.concatenate(files)
 
     types, answer_types = _infer_types(files[TRAIN], len(entities), len(relations))

@@ -43,10 +43,10 @@ class Graph:
     _indexes: dict[int, "Answers"] = field(default_factory=dict, init=False, repr=False)
 
     def part(self, part: int) -> Ids:
-        return self.triples[self.parts == part]
+        return self.triples.compress(self.parts == part, axis=0)
 
     def candidates(self, question: int) -> Ids:
-        return self.pools[self.pool_of[question]]
+        return self.pools[int(self.pool_of[question])]
 
     @cached_property
     def head_questions(self) -> Ids:
@@ -67,8 +67,7 @@ class Graph:
             cases = self.cases(self.triples[self.triples[:, 1] == question // 2])
             anchors, _, answers = cases[cases[:, 1] == question].T
             order = np.argsort(anchors)
-            starts = np.bincount(anchors + 1, minlength=len(self.entities) + 1).cumsum()
-            self._indexes[question] = Answers(answers[order], starts)
+            self._indexes[question] = Answers(anchors[order].astype(np.int64), answers[order])
         return self._indexes[question]
 
 
@@ -76,11 +75,16 @@ class Graph:
 class Answers:
     """The answers to one question, by anchor."""
 
+    anchors: Ids
+    """Sorted, with one for each answer."""
     answers: Ids
-    starts: Ids
 
     def __getitem__(self, anchor: int) -> Ids:
-        return self.answers[self.starts[anchor] : self.starts[anchor + 1]]
+        first, last = self.anchors.searchsorted((anchor, anchor + 1))
+        return self.answers[first:last]
+
+    def counts(self, anchors: Ids) -> Ids:
+        return self.anchors.searchsorted(anchors, "right") - self.anchors.searchsorted(anchors)
 
 
 def share_pools(candidates: Sequence[Ids]) -> tuple[list[Ids], Ids]:
@@ -89,6 +93,13 @@ def share_pools(candidates: Sequence[Ids]) -> tuple[list[Ids], Ids]:
     keys = (pool.astype(np.int32).tobytes() for pool in candidates)
     pool_of = [numbers.setdefault(key, len(numbers)) for key in keys]
     return [np.frombuffer(key, np.int32) for key in numbers], np.array(pool_of, np.int32)
+
+
+def distinct(triples: Ids) -> Ids:
+    """Each triple once, in order of head, relation and tail."""
+    keys = np.ravel_multi_index(tuple(triples.T), triples.max(axis=0) + 1)
+    order = np.argsort(keys)
+    return triples.take(order[run_starts(keys[order])], axis=0)
 
 
 def run_starts(values: Ids) -> Ids:

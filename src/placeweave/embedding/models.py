@@ -31,7 +31,8 @@ class ComplEx:
         entities = self.weights["entities"]
         a, b = np.split(entities[anchors], 2, axis=1)
         c, d = np.split(self.weights["relations"][question], 2)
-        return np.hstack([a * c - b * d, a * d + b * c]) @ rows(entities, candidates).T
+        queries: Floats = np.hstack([a * c - b * d, a * d + b * c])
+        return queries @ rows(entities, candidates).T
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class ConvE:
         height, width = image_shape(anchor.shape[1])
         image = self._normed("image_norm", np.hstack([anchor, relation]))
         image = image.reshape(count, 2 * height, width)
-        patches = sliding_window_view(image, (KERNEL, KERNEL), axis=(1, 2))  # type: ignore[call-overload]
+        patches = sliding_window_view(image, (KERNEL, KERNEL), axis=(1, 2))
         kernels = weights["convolution.weight"].reshape(-1, KERNEL**2)
         maps = patches.reshape(-1, KERNEL**2) @ kernels.T + weights["convolution.bias"]
         features = np.maximum(self._normed("map_norm", maps), 0).reshape(count, -1)
@@ -62,7 +63,7 @@ class ConvE:
             self.weights[f"{layer}.{name}"]
             for name in ("running_mean", "running_var", "weight", "bias")
         )
-        scale = weight / np.sqrt(variance + NORM_EPSILON)
+        scale: Floats = weight / np.sqrt(variance + NORM_EPSILON)
         return values * scale + (bias - mean * scale)
 
 

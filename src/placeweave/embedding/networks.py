@@ -99,7 +99,9 @@ class ConvENetwork(Network):
             covariance = moments[:-1, :-1] - torch.outer(centre, centre)
             kernels = self.convolution.weight.flatten(1)
             mean, variance = kernels @ centre, (kernels @ covariance * kernels).sum(1)
-            norm.get_buffer("running_mean").lerp_((mean + self.convolution.bias).detach(), 0.1)
+            norm.get_buffer("running_mean").lerp_(
+                (mean + self.convolution.get_parameter("bias")).detach(), 0.1
+            )
             norm.get_buffer("running_var").lerp_(variance.detach(), 0.1)
             scale = norm.weight * (variance + norm.eps).rsqrt()
             folded = torch.cat([kernels.T * scale, (norm.bias - mean * scale)[None]])
@@ -117,5 +119,5 @@ NETWORKS = {"ComplEx": ComplExNetwork, "ConvE": ConvENetwork}
 def has_bfloat16(device: torch.device) -> bool:
     """Whether the hardware multiplies in bfloat16. Emulating it is slower than float32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))

@@ -64,7 +64,7 @@ class PykeenLearner:
 
     @torch.no_grad()
     def weights(self) -> Weights:
-        vectors = self._model.eval().entity_representations[0](indices=None)
+        vectors = self._model.eval().get_submodule("entity_representations.0")(indices=None)
         vectors = torch.view_as_real(vectors) if vectors.is_complex() else vectors
         tensors = self._model_state() | {"entities": vectors.flatten(1)}
         return {name: tensor.detach().cpu().numpy().copy() for name, tensor in tensors.items()}

@@ -42,7 +42,7 @@ def triples_factory(graph: Graph, triples: Ids) -> TriplesFactory:
     )
 
 
-def model_class(name: str) -> type[Model]:
+def model_class(name: str) -> Any:
     known = {kind.__name__.lower(): kind for kind in model_resolver}
     if name.lower() not in known:
         advice = suggestion(name, sorted(kind.__name__ for kind in known.values()))
@@ -54,7 +54,7 @@ def new_model(recipe: Recipe, training: TriplesFactory) -> Model:
     """The untrained PyKEEN model that a recipe names."""
     kind = model_class(recipe.model)
     try:
-        return kind(
+        model: Model = kind(
             triples_factory=training,
             random_seed=recipe.seed,
             embedding_dim=recipe.dimensions,
@@ -64,6 +64,7 @@ def new_model(recipe: Recipe, training: TriplesFactory) -> Model:
         raise InputError(
             f"PyKEEN cannot make {kind.__name__} from triples alone ({error}). Choose another."
         ) from error
+    return model
 
 
 def as_pykeen(graph: Graph, recipe: Recipe, weights: Weights) -> Model:

@@ -73,6 +73,7 @@ class Stepper:
                 gradient.index_add_(0, columns, push.float())
                 loss += tile_loss
         queries.backward(pull.mul_(sizes))
+        assert anchors.grad is not None
         with torch.no_grad():
             gradient.index_add_(0, anchor_places, anchors.grad)
             uses = np.bincount(place[batch.anchors], batch.sizes, len(ids))

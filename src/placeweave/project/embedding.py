@@ -15,7 +15,7 @@ class EmbedSettings(Settings):
     model: str | None = None
     """ComplEx, ConvE or the name of any other PyKEEN model. By default, the preset's."""
     preset: str = "default"
-    """`default`, `thorough` or `paper`. It gives the settings that are left out below."""
+    """`default` or `paper`. It gives the settings that are left out below."""
     dimensions: Annotated[int, Field(gt=0, le=4096)] | None = None
     """The length of a vector."""
     rate: _Positive | None = None

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from placeweave import triples
-from placeweave.embedding.graph import TRAIN, Graph, Ids, Relation, run_starts, share_pools
+from placeweave.embedding.graph import TRAIN, Graph, Ids, Relation, distinct, share_pools
 from placeweave.embedding.layers import CONTEMPORARY, HISTORICAL, SPATIAL
 from placeweave.embedding.splits import split
 from placeweave.errors import InputError
@@ -121,10 +121,7 @@ def _one_way(rows: Ids, properties: list[str], ontology: Ontology) -> Ids:
             continue
         rows[chosen] = rows[chosen, ::-1]
         rows[chosen, 1] = commonest
-    size = int(rows[:, [0, 2]].max()) + 1
-    keys = np.ravel_multi_index((rows[:, 1], rows[:, 0], rows[:, 2]), (len(properties), size, size))
-    order = np.argsort(keys)
-    return rows[order[run_starts(keys[order])]]
+    return distinct(rows)
 
 
 def _layer(classes: Terms, ontology: Ontology) -> int:
@@ -151,7 +148,8 @@ def _candidates(
     present = np.zeros((len(_LAYERS), len(kinds.of)), bool)
     present[layer[:, None], rows[:, [0, 2]]] = True
     present |= present[_LAYERS.index(SPATIAL)]
-    train, candidates = rows[parts == TRAIN], []
+    train = rows[parts == TRAIN]
+    candidates: list[Ids] = []
     for number, relation in enumerate(relations):
         term, own = ontology.terms[relation.name], train[train[:, 1] == number]
         for side, declared in ((2, term.range), (0, term.domain)):

@@ -49,8 +49,8 @@ class ReleaseNames:
         return self.search.resolve(text, kind=likely if any(hit.exact for hit in found) else None)
 
     def kind(self, iri: str) -> str:
-        """The name of an entity's most specific class."""
-        return self.labels(self.search.entities.find([iri])["kind"].to_list())[0]
+        """The most specific class of an entity of the release."""
+        return str(self.search.entities.find([iri])["kind"].item())
 
     def relation(self, text: str, among: Collection[str]) -> tuple[str, bool]:
         terms = self.ontology.terms

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from placeweave.embedding.evaluation import Evaluation
-from placeweave.embedding.graph import Graph, Ids
+from placeweave.embedding.graph import Graph, Ids, run_starts
 from placeweave.embedding.layers import HISTORICAL
 from placeweave.embedding.ranking import Metrics
 from placeweave.embedding.trained import Ranking, TrainedModel
@@ -85,9 +85,9 @@ def _chief_entities(graph: Graph, most: int) -> Ids:
 def _open_subjects(graph: Graph, relation: int, among: Ids) -> Ids:
     """The entities that could have a value, or one more, for the relation."""
     subjects = np.intersect1d(among, graph.candidates(2 * relation + 1))
-    counts = np.diff(graph.known(2 * relation).starts)
-    if counts[counts > 0].mean() < _SINGLE_VALUED:
-        return subjects[counts[subjects] == 0]
+    known = graph.known(2 * relation)
+    if len(known.anchors) < _SINGLE_VALUED * len(run_starts(known.anchors)):
+        return subjects.compress(known.counts(subjects) == 0)
     return subjects
 
 

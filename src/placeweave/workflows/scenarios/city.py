@@ -1,6 +1,5 @@
 """What the scenarios draw on: a release's facts, and the links that its models add to them."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -94,12 +93,11 @@ class City:
         graph, rows = model.trained.graph, model.rows(anchors)
         for name in sorted(self.names.ontology.descendants(property)):
             for question in model.questions(name, heads=heads):
-                known = np.diff(graph.known(question).starts)
-                asked = rows[known[rows] > 0]
-                most = math.ceil(_NEW_LINKS * known[asked].max(initial=0))
-                rankings = model.trained.predict(asked, question, most, new=True)
-                for row, ranking in zip(asked.tolist(), rankings, strict=True):
-                    best = ranking.entities[: round(_NEW_LINKS * known[row])]
+                wanted = np.rint(_NEW_LINKS * graph.known(question).counts(rows)).astype(int)
+                asked, wanted = rows[wanted > 0], wanted[wanted > 0]
+                rankings = model.trained.predict(asked, question, wanted.max(initial=0), new=True)
+                for row, most, ranking in zip(asked.tolist(), wanted, rankings, strict=True):
+                    best = ranking.entities[:most]
                     found[graph.entities[row]].update(graph.entities[entity] for entity in best)
         return found
 

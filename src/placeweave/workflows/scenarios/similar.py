@@ -53,7 +53,11 @@ def similar_places(city: City, district: str, *, per_cell: int = 20, top: int = 
         link = "No fact links it to the places here."
         if own_traits[entity]:
             link = f"Linked to {counted(own_traits[entity], 'place')} here."
-        why = [f"{city.names.kind(entity).capitalize()}.", _votes(cosines, anchors), link]
+        why = [
+            f"{city.label(city.names.kind(entity)).capitalize()}.",
+            _votes(cosines, anchors),
+            link,
+        ]
         entities.append(
             Entry(city.label(entity), sum(cosines) / len(anchors), " ".join(why), entity)
         )

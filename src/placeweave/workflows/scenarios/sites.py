@@ -34,7 +34,7 @@ def new_sites(city: City, shops: Sequence[str] = (), *, top: int = 30) -> Answer
     if not len(anchors := model.rows(cells)):
         raise InputError(f"The combined model knows no cell with a shop of {title}.")
 
-    counts = city.objects(city.members(PW.Cell) - cells, PW.poiCount)
+    counts = city.objects(city.members(city.names.kind(min(cells))) - cells, PW.poiCount)
     candidates = model.rows(cell for cell, found in counts.items() if max(found) > 0)
     iris = model.trained.graph.entities
     ranking = model.trained.resembling(anchors, candidates, checked_top(top))

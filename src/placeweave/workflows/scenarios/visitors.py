@@ -46,8 +46,8 @@ def visitor_profile(city: City, district: str, *, top: int = 50) -> Answer:
         run=model.run.iri,
         stale=model.stale,
         steps=[
-            f"Trips and commutes arrive from {counted(len(known), 'known origin')}. Predicted links "
-            f"add {len(predicted.keys() - known):,} more, and carry "
+            f"Trips and commutes arrive from {counted(len(known), 'known origin')}. Predicted "
+            f"links add {len(predicted.keys() - known):,} more, and carry "
             f"{sum(predicted.values()) / total:.0%} of the weight. A flow into a zone counts by "
             "the share of the zone's cells that lie here.",
             f"Origins with {covered / total:.0%} of the weight have a demographic profile. The "
