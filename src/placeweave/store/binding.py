@@ -6,6 +6,7 @@ Oxigraph's own substitution reaches only selected variables, and other stores ha
 
 from collections.abc import Iterator, Mapping
 from datetime import date, datetime
+from itertools import pairwise
 from numbers import Integral, Real
 
 import pyoxigraph as ox
@@ -54,7 +55,8 @@ def bind(text: str, values: Mapping[str, object]) -> str:
         if value is not None
     }
     lists = {name for name, value in bound.items() if isinstance(value, list)}
-    edits = list(_edits(tree, bound, lists, outermost=True))
+    edits = list(_negations(tree, bound.keys() - lists))
+    edits += _edits(tree, bound, lists, outermost=True)
     if lists:
         name = min(lists)
         raise QueryError(f"?{name} was given a list, so the query needs `VALUES ?{name} {{}}`.")
@@ -84,6 +86,16 @@ def _edits(
         elif before != "BOUND":
             yield from _edits(token.inside, bound, unplaced)
         before = token.key
+
+
+def _negations(tree: list[Token], replaced: set[str]) -> Iterator[Edit]:
+    """MINUS removes nothing once the only variables that it shared have become terms."""
+    everything = list(tokens.walk(tree))
+    for keyword, group in pairwise(everything):
+        if keyword.key == "MINUS":
+            outside = {it.variable for it in everything if not group.start < it.start < group.end}
+            if (shared := tokens.variables([group]) & outside) and shared <= replaced:
+                yield Edit(keyword.start, keyword.end, "FILTER NOT EXISTS")
 
 
 def _bound_test(call: list[Token], bound: _Bound) -> Edit | None:

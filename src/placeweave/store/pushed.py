@@ -110,7 +110,8 @@ class PushedStore:
         """Whether it is standard SPARQL, with standard functions and no dataset of its own."""
         if is_spatial(text) or _KEPT_LOCAL.search(text):
             return False
-        if any(token.kind == "word" and "FROM" in token.key for token in tokens.parse(text)):
+        # What DESCRIBE gives is each store's own choice.
+        if any(re.search("FROM|DESCRIBE", token.key) for token in tokens.parse(text)):
             return False
         syntax.refuse_slow_parse(text)
         try:

@@ -27,7 +27,7 @@ _CUT_OFF = {
     "X-SQL-State": "in state {}, as it does at its time limit",
 }
 _VIRTUOSO_GEOMETRY = "http://www.openlinksw.com/schemas/virtrdf#Geometry"
-_VIRTUOSO_ASK = ["__ASK_RETVAL"]
+_VIRTUOSO_ASK = "__ASK_RETVAL"
 
 
 @dataclass(frozen=True)
@@ -115,8 +115,8 @@ def _standard(document: dict[str, Any]) -> dict[str, Any]:
     if "boolean" in document:
         return document
     rows = document["results"]["bindings"]
-    if document["head"]["vars"] == _VIRTUOSO_ASK:
-        return {"head": {}, "boolean": bool(rows)}
+    if document["head"]["vars"] == [_VIRTUOSO_ASK]:
+        return {"head": {}, "boolean": any(row[_VIRTUOSO_ASK]["value"] == "1" for row in rows)}
     labels: dict[str, str] = {}
     for row in rows:
         for term in row.values():

@@ -124,7 +124,7 @@ def _read(stream: BufferedIOBase) -> Any:
         raise EOFError from None
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=1)
 def _opened(source: Source) -> Backend:
     return source.open()
 

@@ -1,8 +1,8 @@
 """The workers that answer the public's queries, and the limits that they are held to.
 
 Every query starts in the quick lane. One that is still running after a moment moves to the slow
-lane and frees its place; if that lane is full, it is stopped, and waits to start again there.
-So slow queries wait for each other, and quick ones never wait for them to finish.
+lane and frees its place. If that lane is full it stays where it is, until it holds others up: then
+it is stopped, and waits to start again. So quick queries never wait for slow ones to finish.
 """
 
 import asyncio
@@ -45,8 +45,14 @@ class _Lane:
         self.free = places
         self.waiting: deque[asyncio.Future[None]] = deque()
         self._newest_next = False
+        self._moved_at = 0.0
+
+    @property
+    def stalled(self) -> bool:
+        return bool(self.waiting) and _now() - self._moved_at > _TICK
 
     def leave(self) -> None:
+        self._moved_at = _now()
         if not self.waiting:
             self.free += 1
             return
@@ -143,7 +149,7 @@ class Pool:
                 lane.waiting.remove(place)
 
     async def _attempt(self, turn: _Turn) -> Answer | PlaceweaveError | None:
-        """The worker's reply, or None if the query proved slow while the slow lane was full."""
+        """The worker's reply, or None if the query was stopped to let others pass."""
         runner = self._take()
         reply = asyncio.ensure_future(runner.ask(turn.job))
         try:
@@ -168,10 +174,11 @@ class Pool:
                 self._restrain(runner, cpu - cpu_at_first)
                 slow = cpu - cpu_at_first > allowance or _now() - started > _QUICK_WALL_SECONDS
                 if slow and turn.lane is self._quick:
-                    if not self._slow.free:
+                    if self._slow.free:
+                        self._slow.free -= 1
+                        turn.move(self._slow)
+                    elif self._quick.stalled:
                         return False
-                    self._slow.free -= 1
-                    turn.move(self._slow)
         return True
 
     def _restrain(self, runner: _Worker, cpu_seconds: float) -> None:

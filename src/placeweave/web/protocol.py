@@ -4,7 +4,7 @@ from importlib.resources import files
 from urllib.parse import parse_qs
 
 import pyoxigraph as ox
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 
@@ -26,6 +26,8 @@ _FORM = "application/x-www-form-urlencoded"
 _QUERY = "application/sparql-query"
 _UPDATE = "application/sparql-update"
 _MAX_FIELDS = 1000
+# What a form's empty field sends, and what rdflib sends when it means the default graph.
+_NO_GRAPH = ("", "urn:x-rdflib:default")
 
 
 async def sparql(request: Request) -> Response:
@@ -43,7 +45,10 @@ async def sparql(request: Request) -> Response:
             raise QueryError('Send exactly one query, in the parameter "query".')
     except QueryError as error:
         return refusal(error)
-    graphs = [tuple(filter(None, fields.get(f"{it}-graph-uri", ()))) for it in ("default", "named")]
+    graphs = [
+        tuple(iri for iri in fields.get(name, ()) if iri not in _NO_GRAPH)
+        for name in ("default-graph-uri", "named-graph-uri")
+    ]
     dataset = Dataset(*graphs) if any(graphs) else None
     return await respond(site, texts[0], dataset=dataset, format=fields.get("format", [None])[0])
 
@@ -59,6 +64,8 @@ async def _fields(request: Request, sent_as: str) -> dict[str, list[str]]:
         if body and sent_as == _FORM:
             encoded += f"&{body}"
         fields = parse_qs(encoded, True, errors="strict", max_num_fields=_MAX_FIELDS)
+    except ClientDisconnect:
+        raise QueryError("The request's body was cut short.") from None
     except UnicodeDecodeError:
         raise QueryError("The request is not UTF-8 text.") from None
     except ValueError:

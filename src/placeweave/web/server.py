@@ -3,6 +3,7 @@
 import asyncio
 import signal
 import socket
+import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from http import HTTPStatus
@@ -40,7 +41,8 @@ def serve(releases: Releases, settings: ServeSettings) -> None:
         address = f"http://{host}:{listener.getsockname()[1]}{settings.prefix}"
         log.info("Serving at %s/, with SPARQL at %s/sparql. Ctrl-C stops it.", address, address)
         # uvicorn raises the signal again once it has stopped, and callers have things to clean up.
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        if threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
 

@@ -1,7 +1,8 @@
 """Asking questions of a project's release, or of any SPARQL endpoint."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import ExitStack
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
@@ -23,6 +24,7 @@ class Connection(Engine):
     backend: Isolated
     base: str
     query_files: Mapping[str, Path]
+    _held: ExitStack = field(default_factory=ExitStack, repr=False)
 
     def stored(self, name: str, /, **arguments: object) -> Result:
         """Run a stored query. Each argument is read as its parameter's type."""
@@ -38,11 +40,16 @@ class Connection(Engine):
     def stored_queries(self) -> dict[str, StoredQuery]:
         return stored_queries(self.query_files.values())
 
+    def close(self) -> None:
+        """End the process, and let the release be pruned."""
+        self.backend.close()
+        self._held.close()
+
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.backend.close()
+        self.close()
 
 
 def connect(
@@ -74,7 +81,8 @@ def connect(
     # The project's folder comes last, so that a query can be edited and run with no build between.
     files = _by_name([*chosen.query_files(), *project.own_files("sparql", ".rq")])
     backend = Isolated(origins.source(chosen, settings), timeout=timeout)
-    return Connection(backend, chosen.manifest.base, files)
+    (held := ExitStack()).enter_context(chosen.held())
+    return Connection(backend, chosen.manifest.base, files, held)
 
 
 def _remote(folder: Path, url: str, timeout: float | None) -> Connection:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from pyproj import Transformer
 
 CRS84 = "http://www.opengis.net/def/crs/OGC/1.3/CRS84"
+MAX_COLLECTIONS = 100
 
 _WKT = ox.NamedNode(GEO.wktLiteral)
 _EPSG = re.compile(
@@ -37,7 +38,7 @@ def read(text: str, datatype: str) -> Placed:
     """Raises ValueError for a literal that is no geometry, or whose CRS is unknown."""
     try:
         written, crs = _parse(text.strip(), datatype)
-    except (shapely.errors.ShapelyError, NotImplementedError) as error:
+    except (shapely.errors.ShapelyError, NotImplementedError, RecursionError) as error:
         raise ValueError(str(error)) from None
     if crs is None or crs.endswith("CRS84"):
         return Placed(written, written)
@@ -103,6 +104,9 @@ def _code(crs: str) -> str:
 def _parse(text: str, datatype: str) -> tuple[Geometry, str | None]:
     if (reader := _READERS.get(datatype)) is None:
         raise ValueError(f"{datatype} is not a datatype for geometries")
+    # GEOS reads collections by recursion, and enough of them would overflow the stack.
+    if len(text) > MAX_COLLECTIONS and text.upper().count("COLLECTION") > MAX_COLLECTIONS:
+        raise ValueError(f"over {MAX_COLLECTIONS} collections in one geometry")
     return reader(text) if text else (shapely.GeometryCollection(), None)
 
 
