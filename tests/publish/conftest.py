@@ -33,7 +33,10 @@ def publish_town(folder):
         "run": ("results", [results], None),
     }
     description = Description(
-        title="A <made-up> town", base=BASE, licence="CC0 1.0", creators=["Example Library"]
+        title="A <made-up> town",
+        base=BASE,
+        licence="https://example.org/licence",
+        creators=["Example Library"],
     )
     with drafting(Releases(folder)) as draft:
         for name, (role, frames, axioms) in contents.items():

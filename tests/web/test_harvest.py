@@ -143,5 +143,5 @@ def test_a_crawler_reaches_every_named_entity(client, monkeypatch):
 def test_schema_org(town):
     markup = schema_org(town, lambda path: HOME + path)
     assert markup["spatialCoverage"]["geo"]["box"] == "49.0 -11.0 52.0 14.0"
-    assert markup["license"] == {"@type": "CreativeWork", "name": "CC0 1.0"}
+    assert markup["license"] == "https://example.org/licence"
     assert markup["distribution"][0]["contentUrl"] == f"{HOME}/dumps/facts.nt.gz"

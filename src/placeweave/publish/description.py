@@ -11,7 +11,6 @@ import polars as pl
 import shapely
 
 from placeweave import mapping, triples
-from placeweave.mapping.iris import is_valid
 from placeweave.publish import dumps
 from placeweave.store.entities import having
 from placeweave.store.releases import Release
@@ -83,6 +82,7 @@ def schema_org(release: Release, url: Url) -> dict[str, Any]:
         "url": url("/"),
         "version": release.id,
         "datePublished": manifest.created.date().isoformat(),
+        "license": manifest.licence,
         "inLanguage": manifest.language,
         "creator": [{"name": name} for name in manifest.creators],
         "distribution": [
@@ -95,9 +95,6 @@ def schema_org(release: Release, url: Url) -> dict[str, Any]:
             for dump in dumps.offered(release)
         ],
     }
-    if manifest.licence:
-        named = {"@type": "CreativeWork", "name": manifest.licence}
-        markup["license"] = _licence_iri(release) or named
     if manifest.bounds:
         west, south, east, north = manifest.bounds
         box = {"@type": "GeoShape", "box": f"{south} {west} {north} {east}"}
@@ -114,11 +111,6 @@ def _summary(release: Release) -> str:
     manifest = release.manifest
     figures = f"{manifest.entities:,} entities in {manifest.triples:,} triples"
     return manifest.description or f"{manifest.title}, as linked data: {figures}."
-
-
-def _licence_iri(release: Release) -> str | None:
-    licence = release.manifest.licence or ""
-    return licence if licence.startswith("http") and is_valid(licence) else None
 
 
 def _counts(counts: Iterable[tuple[str, int]]) -> pl.DataFrame:
@@ -138,7 +130,7 @@ def _dataset(release: Release, url: Url) -> dict[str, object]:
         "service": f"{document}#service",
         "title": manifest.title,
         "description": _summary(release),
-        "licence": _licence_iri(release),
+        "licence": manifest.licence,
         "created": manifest.created.isoformat(timespec="seconds"),
         "release": release.id,
         "base": manifest.base,
@@ -149,8 +141,6 @@ def _dataset(release: Release, url: Url) -> dict[str, object]:
         "triples": manifest.triples,
         "entities": manifest.entities,
     }
-    if manifest.licence and not row["licence"]:
-        row |= {"rights": f"{document}#rights", "licence_text": manifest.licence}
     if manifest.bounds:
         row |= {"area": f"{document}#area", "box": shapely.box(*manifest.bounds).wkt}
     return row
@@ -163,7 +153,7 @@ def _dumps(release: Release, url: Url, folder: Path | None) -> list[dict[str, ob
             "title": dump.title,
             "url": url(f"/dumps/{dump.name}"),
             "media_type": _MEDIA_TYPES + dump.media_type,
-            "licence": _licence_iri(release),
+            "licence": release.manifest.licence,
         }
         if folder:
             row["checksum"] = f"{url(VOID_PATH)}#checksum-{dump.name}"

@@ -30,7 +30,6 @@ mappings:
       - [dcterms:title, $(title)]
       - [dcterms:description, $(description)]
       - [dcterms:license, $(licence)~iri]
-      - [dcterms:rights, $(rights)~iri]
       - [dcterms:issued, $(created), xsd:dateTime]
       - [dcterms:spatial, $(area)~iri]
       - [dcat:version, $(release)]
@@ -42,13 +41,6 @@ mappings:
       - [void:triples, $(triples)]
       - [void:entities, $(entities)]
       - [void:dataDump, $(dump)~iri]
-
-  rights:
-    sources: dataset
-    s: $(rights)
-    po:
-      - [a, dcterms:RightsStatement]
-      - [rdfs:label, $(licence_text)]
 
   area:
     sources: dataset

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from placeweave import triples
 from placeweave.errors import InputError, suggestion
 from placeweave.mapping.literals import INTEGERS
+from placeweave.store import facts
 from placeweave.store.entities import having, nodes_of
-from placeweave.store.geo import literals
 from placeweave.store.releases import Release
 from placeweave.vocabulary import GEO, PW, RDF, XSD, compact, expand
 
@@ -70,20 +70,10 @@ def members(release: Release, classes: Sequence[str]) -> pl.DataFrame:
 
 def shapes_of(release: Release, entities: pl.DataFrame) -> NDArray[Any]:
     """The geometry of each entity in CRS84: None if it has none, a collection if it has several."""
-    facts = release.triples()
-    owners = having(facts, GEO.hasGeometry).select(term="s", s="o")
-    found = (
-        entities.lazy()
-        .select("term")
-        .with_row_index("row")
-        .join(owners, on="term")
-        .join(having(facts, GEO.asWKT), on="s")
-        .select("row", text=triples.value(pl.col("o")))
-        .unique()
-        .sort("row", "text")
-        .collect()
-    )
-    parsed = literals.shapes(found["text"].to_list(), [GEO.wktLiteral] * len(found))
+    outlines = facts.Facts(release.triples()).outlines(entities["term"])
+    numbers = entities.select(s="term").with_row_index("row")
+    found = outlines.join(numbers, on="s").sort("row", "o")
+    parsed = facts.shapes(found)
     rows, several = found["row"].to_numpy(), found["row"].is_duplicated().to_numpy()
     shapes = np.full(len(entities), None)
     shapes[rows] = parsed
