@@ -34,6 +34,23 @@ def progress(description: str, total: float | None = None) -> Iterator[Advance]:
         yield lambda amount: bar.advance(task, amount)
 
 
+@contextmanager
+def recording_warnings() -> Iterator[list[str]]:
+    """The warnings that are logged inside the block. They are still shown."""
+    warnings: list[str] = []
+
+    def note(record: logging.LogRecord) -> bool:
+        if record.levelno >= logging.WARNING:
+            warnings.append(record.getMessage())
+        return True
+
+    log.addFilter(note)
+    try:
+        yield warnings
+    finally:
+        log.removeFilter(note)
+
+
 def _lines(description: str, total: float | None) -> Advance:
     done = 0.0
     last_line = time.monotonic()

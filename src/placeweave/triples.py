@@ -98,13 +98,13 @@ def read(path: Path) -> pl.DataFrame:
 
 
 @contextmanager
-def parsing(path: Path) -> Iterator[ox.QuadParser]:
+def parsing(path: Path, *, base: str | None = None) -> Iterator[ox.QuadParser]:
     """The quads of an RDF file. A fault met while reading them becomes an `InputError`."""
     try:
         yield ox.parse(
             path=path,
             format=format_of(path),
-            base_iri=path.resolve().as_uri(),
+            base_iri=base or path.resolve().as_uri(),
             rename_blank_nodes=True,
         )
     except (SyntaxError, OSError) as error:

@@ -12,12 +12,13 @@ import polars as pl
 
 from placeweave import __version__, files
 from placeweave.ontology import Ontology
+from placeweave.progress import recording_warnings
 from placeweave.store import census, loading, parts
 from placeweave.store.manifest import Description, Grid, Manifest, Part, Role, RunEntry
 from placeweave.store.releases import MANIFEST, Release, Releases
 
-Maker = Callable[[list[str]], Iterable[pl.DataFrame]]
-"""Gives a part's triple frames, and appends what the user should know to the list."""
+Maker = Callable[[], Iterable[pl.DataFrame]]
+"""Gives a part's triple frames. The warnings that it logs are kept as the part's notices."""
 
 
 class Draft:
@@ -43,8 +44,8 @@ class Draft:
             # A release may share these files, so they are never written over.
             for remnant in self._shelf.glob(f"{key}.*"):
                 remnant.unlink()
-            notices: list[str] = []
-            count = parts.write(make(notices), part_file, ontology)
+            with recording_warnings() as notices:
+                count = parts.write(make(), part_file, ontology)
             checksum = files.sha256(part_file)
             part = Part(
                 name=name, role=role, sha256=checksum, triples=count, key=key, notices=(*notices,)
@@ -54,6 +55,11 @@ class Draft:
         self._keys.add(key)
         self.parts[name] = Part.model_validate_json(record.read_bytes())
         return self.parts[name]
+
+    def forget(self) -> None:
+        """Drop the parts kept for reuse. Releases have their own names for them."""
+        for file in self._shelf.iterdir():
+            file.unlink()
 
     def copy(self, source: Path, name: str) -> None:
         target = self.folder / name
@@ -146,11 +152,13 @@ class Draft:
 
 
 @contextmanager
-def drafting(releases: Releases) -> Iterator[Draft]:
+def drafting(releases: Releases, *, reuse: bool = True) -> Iterator[Draft]:
     """A new draft. The caller holds `releases.locked()`, so other drafts are of dead builds."""
     for remnant in releases.folder.glob(".draft-*"):
         shutil.rmtree(remnant)
     draft = Draft(releases)
+    if not reuse:
+        draft.forget()
     try:
         yield draft
     finally:

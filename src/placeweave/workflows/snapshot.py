@@ -27,7 +27,7 @@ def snapshot(rdf_files: Sequence[Path], folder: Path) -> Release:
     with releases.locked(), drafting(releases) as draft:
         if releases.current_id() and releases.current().manifest.inputs_hash == inputs_hash:
             return releases.current()
-        draft.add("data", "facts", key=inputs_hash, make=lambda _: [_read(rdf_files)])
+        draft.add("data", "facts", key=inputs_hash, make=lambda: [_read(rdf_files)])
         facts = Facts(default_graph(draft.quads(draft.having("facts"))))
 
         for name in ("ontology", "shapes"):

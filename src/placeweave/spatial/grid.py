@@ -1,0 +1,82 @@
+"""A square grid on a projected plane. Each cell is one integer that packs its column and row."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from placeweave.errors import InputError
+from placeweave.spatial.joins import Pairs
+from placeweave.spatial.projection import Geometries
+
+Cells = NDArray[np.int64]
+
+MAX_CELLS = 2_000_000
+MAX_PAIRS = 50_000_000
+
+_ROWS = 1 << 32
+
+
+def pack(columns: NDArray[np.int64], rows: NDArray[np.int64]) -> Cells:
+    return columns * _ROWS + rows
+
+
+def unpack(cells: Cells) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    columns = (cells + _ROWS // 2) // _ROWS
+    return columns, cells - columns * _ROWS
+
+
+@dataclass(frozen=True)
+class Grid:
+    size: int
+
+    def squares(self, cells: Cells) -> Geometries:
+        x, y = (index * float(self.size) for index in unpack(cells))
+        return np.asarray(shapely.box(x, y, x + self.size, y + self.size))
+
+    def cover(self, shapes: Geometries) -> Pairs:
+        """The position of each shape beside each cell that it meets. A point has one cell."""
+        present = np.flatnonzero(np.isfinite(bounds := shapely.bounds(shapes)).all(axis=1))
+        west, south, east, north = (bounds[present] // self.size).astype(np.int64).T
+        widths, heights = east - west + 1, north - south + 1
+        spans = widths * heights
+        if (total := spans[spans > 1].sum(dtype=float)) > MAX_CELLS:
+            raise InputError(
+                f"The area or its places span {total:,.0f} cells of {self.size} m, and the limit "
+                f"is {MAX_CELLS:,}. Set a smaller [area], or a larger size under [regions]."
+            )
+        owner = np.repeat(np.arange(len(present)), spans)
+        step = np.arange(len(owner)) - np.repeat(np.cumsum(spans) - spans, spans)
+        cells = pack(west[owner] + step % widths[owner], south[owner] + step // widths[owner])
+
+        meets = spans[owner] == 1
+        shapely.prepare(shapes[present[spans > 1]])
+        meets[~meets] = shapely.intersects(
+            shapes[present[owner[~meets]]], self.squares(cells[~meets])
+        )
+        return present[owner[meets]], cells[meets]
+
+    def borders(self, cells: Cells) -> Pairs:
+        """Positions of the sorted cells that share an edge or a corner, in both directions."""
+        return self.near(cells, self.size * 1.5)
+
+    def near(self, cells: Cells, distance: float) -> Pairs:
+        """Positions of the sorted cells whose centres are within a distance, in both directions."""
+        reach = distance / self.size
+        if (pairs := max(len(cells), 1) * np.pi * reach**2) > MAX_PAIRS:
+            raise InputError(
+                f"About {pairs:,.0f} pairs of cells are within {distance:g} m, and the limit is "
+                f"{MAX_PAIRS:,}. Under [regions], lower near or raise size."
+            )
+        steps = np.arange(-int(reach), int(reach) + 1)
+        across, up = (axis.ravel() for axis in np.meshgrid(steps, steps))
+        within = (across**2 + up**2) * self.size**2 <= distance**2
+        offsets = pack(across[within], up[within])
+
+        firsts, seconds = [np.empty(0, np.intp)], [np.empty(0, np.intp)]
+        for offset in offsets[offsets != 0]:
+            found = np.searchsorted(cells, cells + offset) % max(len(cells), 1)
+            firsts.append(exists := np.flatnonzero(cells[found] == cells + offset))
+            seconds.append(found[exists])
+        return np.concatenate(firsts), np.concatenate(seconds)

@@ -1,0 +1,5 @@
+"""From a project's sources to a validated release."""
+
+from placeweave.workflows.build.pipeline import build
+
+__all__ = ["build"]

@@ -1,0 +1,106 @@
+"""The stages of a build, in order."""
+
+import polars as pl
+
+from placeweave import files, triples
+from placeweave.errors import InputError
+from placeweave.ontology import Ontology
+from placeweave.progress import log
+from placeweave.project import Project
+from placeweave.provenance.runs import stored_runs
+from placeweave.store.drafts import drafting
+from placeweave.store.manifest import Description, Grid
+from placeweave.store.releases import Release, Releases
+from placeweave.workflows.build import findings, inputs, own_rdf, regions, runs
+from placeweave.workflows.build.context import Build
+from placeweave.workflows.build.derived import business_areas, levels, locations, periods
+from placeweave.workflows.build.derived.layout import Layout, lay_out
+from placeweave.workflows.build.reading import Reading, in_order
+from placeweave.workflows.build.regions import Cells, Regions
+from placeweave.workflows.build.source import Source
+
+
+def make_release(
+    project: Project, releases: Releases, previous: Release | None, inputs_hash: str, *, full: bool
+) -> Release:
+    ontology = Ontology.load(project.all_files("ontology", ".ttl"))
+    with drafting(releases, reuse=not full) as draft:
+        build = Build(project, draft, ontology, inputs.engine_hash(project))
+        readings: dict[str, Reading] = {}
+        sources = in_order(build)
+
+        for file in inputs.own_mappings(project):
+            own_rdf.add_mapping(build, file)
+        _read([source for source in sources if not source.kind.by_region], None, readings)
+        chosen = regions.choose(build)
+        counted = [source for source in sources if source.kind.by_region]
+        _read(counted, chosen[0] if chosen else None, readings)
+
+        periods.add(build)
+        if chosen:
+            _derive_from_geometry(build, lay_out(build, *chosen))
+        _add_rules(build)
+        entries = [runs.add(build, run) for run in stored_runs(project.runs)]
+
+        with draft.loading(previous):
+            findings.check(build, readings)
+            manifest = draft.describe(
+                Description(**project.settings.model_dump(include=set(Description.model_fields))),
+                inputs_hash=inputs_hash,
+                bounds=build.area.bounds if build.area else build.facts.bounds(),
+                grid=_grid(chosen[0] if chosen else None),
+                runs=entries,
+            )
+        if inputs.inputs_hash(project) != inputs_hash:
+            draft.forget()
+            raise InputError("A file changed while the build was reading it. Build again.")
+        return draft.publish(manifest)
+
+
+def _read(
+    sources: list[Source], project_regions: Regions | None, readings: dict[str, Reading]
+) -> None:
+    for source in sources:
+        log.info("Reading %s", source.name)
+        if source.settings.kind == "rdf":
+            own_rdf.add_file(source)
+        else:
+            readings[source.part] = Reading.prepare(source, project_regions)
+            readings[source.part].add()
+
+
+def _derive_from_geometry(build: Build, layout: Layout) -> None:
+    log.info("Placing everything in %s regions", f"{len(layout.terms):,}")
+    locations.locate_places(build, layout)
+    if build.settings.business_areas:
+        business_areas.add(build, layout, build.settings.business_areas)
+    locations.locate_commerce(build, layout)
+    levels.add_culture(build, layout)
+    levels.add_vitality(build, layout)
+
+
+def _add_rules(build: Build) -> None:
+    """The ontology, shapes and queries travel with the release, and the ontology is in its graph."""
+    project, draft = build.project, build.draft
+    for folder in ("ontology", "shapes"):
+        own = project.own_files(folder, ".ttl")
+        for file in project.all_files(folder, ".ttl"):
+            draft.copy(file, f"{folder}/{'project-' * (file in own)}{file.name}")
+    for file in project.all_files("sparql", ".rq"):
+        draft.copy(file, f"sparql/{file.stem}.rq")
+
+    def axioms() -> list[pl.DataFrame]:
+        is_named = ~pl.any_horizontal(pl.col("s", "o").str.starts_with("_:"))
+        return [
+            triples.read(file).filter(is_named) for file in project.all_files("ontology", ".ttl")
+        ]
+
+    draft.add(
+        "ontology", "ontology", key=files.digest(build.engine), make=axioms, ontology=build.ontology
+    )
+
+
+def _grid(project_regions: Regions | None) -> Grid | None:
+    if not isinstance(project_regions, Cells):
+        return None
+    return Grid(crs=project_regions.projection.crs, size=project_regions.grid.size)
