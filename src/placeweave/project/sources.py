@@ -23,6 +23,7 @@ _ONLY_FOR = {
     "above": {"flow", "commuting", "visit"},
     "counts": {"flow", "commuting", "visit"},
     "groups": {"demographics", "occupations"},
+    "totals": {"demographics", "occupations"},
     "measures": {"indicator"},
     "zones": {name for name, kind in KINDS.items() if kind.by_region},
     "properties": {name for name, kind in KINDS.items() if kind.type},
@@ -121,6 +122,8 @@ class SourceSettings(TableSettings):
     """Whether each pair's count is kept, as a flow node."""
     groups: dict[str, dict[str, str]] = Field(default_factory=dict)
     """For each dimension, such as age, its groups and the column that counts each."""
+    totals: dict[str, str] = Field(default_factory=dict)
+    """For a dimension whose groups leave people out, the column that counts everyone."""
     measures: dict[str, Annotated[Measure, _Short]] = Field(default_factory=dict)
     """Each indicator's name and column."""
 
@@ -148,6 +151,8 @@ class SourceSettings(TableSettings):
                 and not getattr(self, setting)
             ):
                 raise ValueError(f'the kind "{self.kind}" needs "{setting}"')
+        for dimension in self.totals.keys() - self.groups.keys():
+            raise ValueError(f'"{dimension}" has a total but no groups')
         return self
 
     @property
@@ -157,5 +162,6 @@ class SourceSettings(TableSettings):
         return [
             *(c.column for columns in chosen for c in columns if c.column),
             *(column for groups in self.groups.values() for column in groups.values()),
+            *self.totals.values(),
             *(measure.column for measure in self.measures.values()),
         ]

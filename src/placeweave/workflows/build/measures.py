@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from placeweave.sources import Table
 from placeweave.vocabulary import PW
 from placeweave.workflows.build import keys, regions
 from placeweave.workflows.build.context import Fragment
 from placeweave.workflows.build.counting import Counting, refuse_negative, steady
 from placeweave.workflows.build.references import named_things
+from placeweave.workflows.build.source import Source
 
 _GROUPS = {"demographics": PW.DemographicGroup, "occupations": PW.OccupationGroup}
 
@@ -56,29 +58,23 @@ def profiles(counting: Counting) -> Iterator[Fragment]:
     source, kind = counting.source, counting.source.settings.kind
     table, found = counting.located("region")
     yield source.provenance()
-    for dimension, headers in source.settings.groups.items():
+    for dimension in source.settings.groups:
+        counts = _group_counts(source, table, dimension)
         path = (
-            keys.of_name(pl.Series([dimension]))[0] + "/" + keys.of_name(pl.Series(list(headers)))
+            keys.of_name(pl.Series([dimension]))[0] + "/" + keys.of_name(pl.Series(counts.columns))
         )
-        groups = pl.DataFrame(
-            {
-                "iri": source.build.iri("population-group/") + path,
-                "name": list(headers),
-                "path": path,
-            }
-        ).with_columns(language=pl.lit(source.language, pl.String), dimension=pl.lit(dimension))
+        groups = pl.DataFrame({"name": counts.columns, "path": path}).with_columns(
+            iri=source.build.iri("population-group/") + pl.col("path"),
+            language=pl.lit(source.language, pl.String),
+            dimension=pl.lit(dimension),
+        )
         yield from named_things(source, groups, _GROUPS[kind])
 
-        counted = []
-        for (group, path_of_group), header in zip(
-            groups.select("iri", "path").rows(), headers.values(), strict=True
-        ):
-            counts = table.numbers(header)
-            refuse_negative(table, table.column(header), counts)
-            counted.append(
-                found.with_columns(count=counts, group=pl.lit(group), path=pl.lit(path_of_group))
-            )
-        entries = _with_shares(pl.concat(counted), len(groups))
+        counted = pl.concat(
+            found.with_columns(count=counts[name], group=pl.lit(iri), path=pl.lit(key))
+            for name, iri, key in groups.select("name", "iri", "path").rows()
+        )
+        entries = _with_shares(counted, len(groups))
         prefix = pl.lit(source.build.iri(f"profile/{source.name}"))
         iri = pl.concat_str(prefix, "path", keys.last_segment(pl.col("region")), separator="/")
         yield Fragment(entries.with_columns(iri=iri, source=pl.lit(source.iri)), "profile")
@@ -86,6 +82,21 @@ def profiles(counting: Counting) -> Iterator[Fragment]:
         ranked = entries.drop_nulls("share").sort("excess", "group", descending=[True, False])
         typical = ranked.unique("region", keep="first").filter(pl.col("excess") > 0)
         yield Fragment(typical.select("region", pl.col("group").alias(kind)), "region")
+
+
+def _group_counts(source: Source, table: Table, dimension: str) -> pl.DataFrame:
+    """A column of counts for each group, and one for the rest if the dimension has a total."""
+
+    def counted(header: str) -> pl.Series:
+        refuse_negative(table, table.column(header), counts := table.numbers(header))
+        return counts
+
+    headers = source.settings.groups[dimension]
+    counts = pl.DataFrame({name: counted(header) for name, header in headers.items()})
+    if total := source.settings.totals.get(dimension):
+        rest = counted(total) - counts.sum_horizontal(ignore_nulls=False)
+        return counts.with_columns(rest.clip(0).alias(f"{dimension}: other"))
+    return counts
 
 
 def _with_shares(counted: pl.DataFrame, groups: int) -> pl.DataFrame:

@@ -10,6 +10,7 @@ from placeweave.project import Project
 from placeweave.provenance.runs import stored_runs
 from placeweave.store.drafts import drafting
 from placeweave.store.manifest import Description, Grid
+from placeweave.store.queries import stored_queries
 from placeweave.store.releases import Release, Releases
 from placeweave.workflows.build import findings, inputs, own_rdf, regions, runs
 from placeweave.workflows.build.context import Build
@@ -86,6 +87,8 @@ def _add_rules(build: Build) -> None:
         own = project.own_files(folder, ".ttl")
         for file in project.all_files(folder, ".ttl"):
             draft.copy(file, f"{folder}/{'project-' * (file in own)}{file.name}")
+    # A query with a faulty header fails here, not later in the server.
+    stored_queries(project.all_files("sparql", ".rq"))
     for file in project.all_files("sparql", ".rq"):
         draft.copy(file, f"sparql/{file.stem}.rq")
 
