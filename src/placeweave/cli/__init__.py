@@ -1,5 +1,6 @@
 """The command line. Each command imports its work when it runs, so that `--help` is quick."""
 
+import io
 import logging
 import sys
 from importlib import import_module
@@ -61,6 +62,9 @@ class _StandardError(logging.Handler):
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # Results are data, so their encoding must not depend on the locale.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     log.handlers = [_StandardError()]
     log.setLevel(logging.INFO)
     log.propagate = False
