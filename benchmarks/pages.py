@@ -38,12 +38,14 @@ def run(size: Size) -> Iterator[Figure]:
         "search": [[("search", {"q": text})] for text in texts],
         "map view": map_views(indexes, count),
     }
-    with placeweave_server("-C", folder, "serve") as (_, endpoint):
-        with httpx.Client(base_url=endpoint.removesuffix("sparql"), trust_env=False) as client:
-            client.get("").raise_for_status()
-            for work, pages in visits.items():
-                slowest = _percentile(partial(_visit, client), pages)
-                yield Figure(f"{work}, 95th percentile", "HTTP", slowest, "ms")
+    with (
+        placeweave_server("-C", folder, "serve") as (_, endpoint),
+        httpx.Client(base_url=endpoint.removesuffix("sparql"), trust_env=False) as client,
+    ):
+        client.get("").raise_for_status()
+        for work, pages in visits.items():
+            slowest = _percentile(partial(_visit, client), pages)
+            yield Figure(f"{work}, 95th percentile", "HTTP", slowest, "ms")
 
 
 def entity_pages(indexes: Indexes, count: int) -> list[Visit]:

@@ -73,7 +73,7 @@ def town(tmp_path_factory):
     with releases.locked(), drafting(releases) as draft:
         for role, frames in parts.items():
             ontology = Ontology.load(axioms) if role == "facts" else None
-            draft.add(role, role, key="", make=lambda _, it=frames: it, ontology=ontology)
+            draft.add(role, role, key="", make=lambda it=frames: it, ontology=ontology)
         for file in (*axioms, *built_in("shapes").glob("*.ttl")):
             draft.copy(file, f"{file.parent.name}/{file.name}")
         draft.copy(folder / "sites.rq", "sparql/sites.rq")

@@ -1,4 +1,5 @@
 import pytest
+import shapely
 
 from placeweave.vocabulary import PW
 from placeweave.web.pages import atlas
@@ -50,6 +51,13 @@ def test_levels_colour_their_regions(client):
         "West cell": atlas.LEVELS[PW.High],
         "East cell": atlas.LEVELS[PW.Low],
     }
+
+
+def test_many_shaded_regions_merge_by_level(client, monkeypatch):
+    monkeypatch.setattr(atlas, "MOST_FEATURES", 1)
+    low, high = layer(client, "levels", level=PW.culturalLevel)["features"]
+    assert high["properties"]["label"] == "Cultural level: high"
+    assert shapely.geometry.shape(low["geometry"]).equals(shapely.box(10.01, 50, 10.02, 50.01))
 
 
 def test_flows_come_largest_first(client):

@@ -29,7 +29,7 @@ def test_a_link_is_told_once_in_its_most_specific_words(client):
     assert site.sections["facts"].count("Dvořák") == 1
     assert "Architect Antonín Dvořák" in site.sections["facts"]
     assert "incoming" not in site.sections
-    assert "Architect 1 link Concert Hall" in person.sections["incoming"]
+    assert "Architect: Antonín Dvořák 1 link Concert Hall" in person.sections["incoming"]
     assert "facts" not in person.sections
 
 

@@ -7,7 +7,8 @@ from tests.web.pages.reading import get
 def test_the_home_page_has_figures_and_a_citation(client, town):
     page = get(client, "/")
     assert f"{town.manifest.triples:,} Triples" in page.text
-    assert "2 Person" in page.text
+    assert "2 People" in page.text
+    assert "1,200 Points of interest" in page.text
     year = town.manifest.created.year
     assert f"Town Library 100% ({year}). Town & <Co> (release {town.id})" in page.sections["cite"]
     assert r"author = {{Town Library 100\%}}" in page.sections["cite"]

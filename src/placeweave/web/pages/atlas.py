@@ -23,11 +23,11 @@ LAYERS: dict[Layer, tuple[str, str]] = {
     "cells": ("Cells", "cell"),
 }
 """Each layer's name, and its role in map.js."""
-LEVELS = {PW.Low: "#d5e6e3", PW.Medium: "#7db4b5", PW.High: "#1f6475"}
+LEVELS = {PW.Low: "#c8d6b455", PW.Medium: "#62a8a5", PW.High: "#0b4a60"}
+"""Most cells are low, so that colour lets the shore show through."""
 FLOWS = {PW.TripFlow: "Trips", PW.CommuteFlow: "Commuting"}
 
 MOST_FEATURES = 5000
-MOST_SHADED = 25_000
 MOST_FLOWS = 300
 _MOST_CHOICES = 2000
 _MOST_IN_BACKDROP = 2500
@@ -52,7 +52,7 @@ CurrentView = Annotated[View, Depends(_view)]
 def map_page(
     catalogue: CurrentCatalogue, tag: str = "", period: str = "", person: str = ""
 ) -> Response:
-    entities, table = catalogue.entities, catalogue.places.table
+    table = catalogue.places.table
     if table.is_empty():
         raise HTTPException(404, "Nothing in this release has a place on a map.")
     periods = catalogue.named(row["period"] for row in catalogue.ask("periods").rows())
@@ -65,7 +65,7 @@ def map_page(
         if chosen and all(link.iri != chosen for link in links):
             links.append(catalogue.name(chosen))
     present = set(table["layer"].unique())
-    levels = {name for level in LEVELS for name in entities.links(level, "in")}
+    levels = set(catalogue.places.levels["property"])
     flows = set(catalogue.places.flows["kind"].unique())
     chosen_sites = _filtered(catalogue, table, tag, period, person)
     return catalogue.page(
@@ -140,17 +140,23 @@ def backdrop(catalogue: CurrentCatalogue, view: CurrentView) -> Response:
 
 @router.get("/map/levels.json")
 def levels(catalogue: CurrentCatalogue, view: CurrentView, level: str) -> Response:
-    """The regions that have a value of one level property, each in its colour."""
-    tables = []
-    for value, colour in LEVELS.items():
-        regions = catalogue.entities.links(value, "in").get(level, joined([]))
-        note = f"{catalogue.term(level).label}: {catalogue.name(value).label}"
-        table = catalogue.places.among(regions).filter(view.overlaps())
-        tables.append(table.with_columns(colour=pl.lit(colour), note=pl.lit(note)))
-    table = pl.concat(tables)
-    properties = {"role": pl.lit("level"), "colour": pl.col("colour"), "note": pl.col("note")}
-    drawn = catalogue.drawn(table.tail(MOST_SHADED), geometry(), **properties)
-    return _geojson(collection([drawn], len(table)))
+    """The regions that have a value of one level property. Where they are many, they merge."""
+    places, name = catalogue.places, catalogue.term(level).label
+    regions = {
+        value: places.among(nodes).filter(view.overlaps())
+        for value in LEVELS
+        if (nodes := catalogue.entities.links(value, "in").get(level)) is not None
+    }
+    total, parts = sum(map(len, regions.values())), []
+    for value, table in regions.items():
+        caption = pl.lit(f"{name}: {catalogue.name(value).label}")
+        paint = {"role": pl.lit("level"), "colour": pl.lit(LEVELS[value])}
+        if total <= MOST_FEATURES:
+            parts.append(catalogue.drawn(table, geometry(), note=caption, **paint))
+        else:
+            merged = places.levels.filter(property=level, level=value)
+            parts.append(features(merged, pl.col("outline"), label=caption, **paint))
+    return _geojson(collection(parts, total))
 
 
 @router.get("/map/flows.json")

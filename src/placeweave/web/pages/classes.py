@@ -11,6 +11,7 @@ _LAYERS = {
     PW.ContemporaryLayer: "The city today",
     PW.SpatialLayer: "Regions",
 }
+_PLURALS = {"Person": "People", "Category": "Categories"}
 _OTHER = "Other records"
 _BROADER = "Broader and aligned classes"
 
@@ -20,6 +21,15 @@ class Holding:
     kind: Link
     count: int
     definition: str | None
+
+    @property
+    def counted(self) -> str:
+        """The class's name after its count. Only our own English labels are known to be nouns."""
+        label = self.kind.label
+        if self.count == 1 or not (self.kind.iri.startswith(PW.iri) and label.isascii()):
+            return label
+        noun, of, rest = label.partition(" of ")
+        return f"{_PLURALS.get(noun, f'{noun}s')}{of}{rest}"
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,20 @@ import pyoxigraph as ox
 
 from placeweave.store.engine import IRI
 from placeweave.store.entities import LABELS, OTHER_NAMES, joined
-from placeweave.vocabulary import DCTERMS, GEO, LA, MLS, OWL, PROV, PW, RDF, RDFS, SCHEMA, SKOS
+from placeweave.vocabulary import (
+    DCTERMS,
+    GEO,
+    LA,
+    MLS,
+    OWL,
+    PROV,
+    PW,
+    RDF,
+    RDFS,
+    SCHEMA,
+    SKOS,
+    SOSA,
+)
 from placeweave.web.pages import description, links, neighbours, places, results
 from placeweave.web.pages.catalogue import Catalogue, Link
 from placeweave.web.pages.links import Way
@@ -26,7 +39,7 @@ _SAME = (LA.equivalent, OWL.sameAs, SKOS.exactMatch, SCHEMA.sameAs, "http://sche
 _DATES = (PW.date, PW.born, PW.died, PW.designated)
 _YEARS = (PW.earliestYear, PW.latestYear, PW.designationYear)
 _LAYERS = (PW.HistoricalLayer, None, PW.ContemporaryLayer, PW.SpatialLayer)
-_SHOWN = {"out": 8, "in": 12}
+_SHOWN = {"out": 8, "in": 10}
 _MOST_ON_MAP = 1000
 _FILTERS = {PW.CulturalTag: "tag", PW.Period: "period", PW.Person: "person", PW.Group: "person"}
 
@@ -158,10 +171,11 @@ class Entity:
         )
 
     def _in_order(self, rows: Iterable[Row]) -> list[Row]:
-        def place(row: Row) -> tuple[bool, int, str]:
+        def place(row: Row) -> tuple[bool, bool, int, str]:
             term = self._catalogue.ontology.terms.get(row.property.iri)
             layer = term.layer if term and term.layer in _LAYERS else None
-            return bool(row.table), _LAYERS.index(layer), row.property.label
+            indicators = row.property.iri == SOSA.hasFeatureOfInterest
+            return not indicators, bool(row.table), _LAYERS.index(layer), row.property.label
 
         return sorted(rows, key=place)
 
@@ -180,7 +194,7 @@ class Entity:
         extent = pl.concat([own, linked]).select(
             pl.min("west"), pl.min("south"), pl.max("east"), pl.max("north")
         )
-        smallest = places.View(*extent.row(0)).pixel * 25
+        smallest = places.View(*extent.row(0)).pixel * 40
         return places.collection(
             [
                 catalogue.drawn(own, places.geometry(), role=pl.lit("focus")),

@@ -10,7 +10,7 @@ from placeweave.web.pages.values import Row
 
 _MOST = 12
 _LINE = 38
-_LABEL_WIDTH = 26
+_LABEL_WIDTH = 24
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Every located entity of a release, ready to be drawn: its map layer, bounds and GeoJSON."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Self
 
@@ -63,6 +64,8 @@ class Places:
     """By `node`: `layer`, `wkb`, its bounds, a point `x`, `y` inside, and `outline` in GeoJSON."""
     land: shapely.Geometry
     """All the regions as one shape, which stands in for a base map."""
+    levels: pl.DataFrame
+    """For each `property` and `level`, the `outline` of all its regions together."""
     flows: pl.DataFrame
     """`kind`, `origin`, `destination` (nodes) and `count`, largest first."""
 
@@ -72,7 +75,8 @@ class Places:
         table = indexed(release, "places", lambda: _places(facts, entities))
         land = indexed(release, "land", lambda: _land(table))
         flows = indexed(release, "flows", lambda: _flows(facts, entities.nodes))
-        return cls(table, shapely.from_wkb(land.item()), flows)
+        levels = indexed(release, "levels", lambda: _levels(table, entities))
+        return cls(table, shapely.from_wkb(land.item()), levels, flows)
 
     def among(self, nodes: pl.Series) -> pl.DataFrame:
         return self.table.filter(pl.col("node").is_in(nodes.implode()))
@@ -174,8 +178,26 @@ def _land(places: pl.DataFrame) -> pl.DataFrame:
     regions = places.filter(layer="zones")
     if regions.is_empty():
         regions = places.filter(layer="cells")
+    return pl.DataFrame({"wkb": [_merged(regions).wkb]})
+
+
+def _levels(places: pl.DataFrame, entities: Entities) -> pl.DataFrame:
+    rows = [
+        (name, level, as_geojson(_merged(places.filter(pl.col("node").is_in(nodes.implode())))))
+        for level in (PW.Low, PW.Medium, PW.High)
+        for name, nodes in entities.links(level, "in").items()
+    ]
+    schema = dict.fromkeys(["property", "level", "outline"], pl.String)
+    return pl.DataFrame(rows, schema, orient="row")
+
+
+def _merged(regions: pl.DataFrame) -> shapely.Geometry:
     shapes = shapely.make_valid(shapely.from_wkb(regions["wkb"].to_numpy()))
-    return pl.DataFrame({"wkb": [shapely.union_all(shapes).wkb]})
+    # Regions that share their edges exactly, as cells do, merge ten times quicker this way.
+    with suppress(shapely.GEOSException):
+        if (merged := shapely.coverage_union_all(shapes)).is_valid:
+            return merged
+    return shapely.union_all(shapes)
 
 
 def _flows(facts: pl.LazyFrame, nodes: pl.DataFrame) -> pl.DataFrame:

@@ -3,8 +3,8 @@
 import { MapView, element } from "./map.js";
 
 const FILTERS = ["tag", "period", "person"];
-const FROM_THE_BOTTOM = ["levels", "zones", "cells", "districts", "flows", "pois", "sites"];
-const LISTED = 25;
+const FROM_THE_BOTTOM = ["levels", "zones", "cells", "districts", "pois", "sites", "flows"];
+const LISTED = 12;
 
 const form = document.getElementById("choices");
 const container = document.getElementById("atlas");
@@ -40,7 +40,10 @@ function remember(parameters) {
 function summary(name, { total, features }) {
   const noun = { pois: "points of interest", levels: "shaded regions" }[name] ?? name;
   const count = total.toLocaleString("en");
-  if (features.length === total) return `${count} ${total === 1 ? noun.replace(/s\b/, "") : noun}`;
+  // Many shaded regions come merged, and none is left out.
+  if (features.length === total || name === "levels") {
+    return `${count} ${total === 1 ? noun.replace(/s\b/, "") : noun}`;
+  }
   return `${features.length.toLocaleString("en")} of ${count} ${noun} (zoom in for more)`;
 }
 

@@ -10,15 +10,16 @@ const STYLES = {
   related: { color: "#155a6e", weight: 1.2, fillOpacity: 0.25, radius: 5 },
   area: { color: "#a8792b", weight: 1, fillOpacity: 0.18, radius: 2 },
   cell: { color: "#8f897c", weight: 0.5, opacity: 0.6, fillOpacity: 0, radius: 2 },
-  level: { color: "#fff", weight: 0.3, fillOpacity: 0.7, radius: 3 },
+  level: { color: "#fff", weight: 0, fillOpacity: 0.7, radius: 3 },
   flow: { color: "#5b4a91", weight: 1, opacity: 0.5 },
   model: { color: "#5b4a91", weight: 1.2, fillOpacity: 0.4, radius: 6 },
   land: { color: "#c9cfcc", weight: 1, fillColor: "#fbfaf7", fillOpacity: 1 },
-  borders: { color: "#e3ded3", weight: 0.8, fill: false },
+  borders: { color: "#e0dacd", weight: 0.8, fill: false },
   context: { color: "#c9c0ae", weight: 0.6, fillOpacity: 0.35, radius: 2.5 },
   texture: { color: "#d8d2c4", weight: 0, fillOpacity: 1, radius: 1.3 },
 };
 const CLOSEST_FIT = 16;
+const CROWD = 400;
 
 export function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -26,14 +27,18 @@ export function element(tag, properties = {}, ...children) {
   return made;
 }
 
-function style({ geometry, properties }) {
+function style({ geometry, properties }, crowded) {
   const { role = "focus", colour, weight } = properties ?? {};
   const chosen = { ...STYLES[role] };
   if (colour) Object.assign(chosen, { fillColor: colour, fillOpacity: 0.7 });
   if (geometry.type.endsWith("Point")) {
     if (weight != null) chosen.radius = 3 + 9 * Math.sqrt(weight);
     chosen.fillColor ??= chosen.color;
-    if (chosen.radius > 3) Object.assign(chosen, { color: "#fff", weight: 1, fillOpacity: 0.9 });
+    if (crowded && chosen.radius > 3) {
+      Object.assign(chosen, { radius: chosen.radius * 0.55, weight: 0, fillOpacity: 0.75 });
+    } else if (chosen.radius > 3) {
+      Object.assign(chosen, { color: "#fff", weight: 1, fillOpacity: 0.9 });
+    }
   } else if (geometry.type.endsWith("LineString")) {
     if (colour) chosen.color = colour;
     if (weight != null) chosen.weight = 0.5 + 6 * weight;
@@ -84,10 +89,11 @@ export class MapView {
   show(name, features, options = {}) {
     this.#requests.get(name)?.abort();
     this.#layers.get(name)?.remove();
+    const crowded = (features?.features ?? features)?.length > CROWD;
     const layer = L.geoJSON(features, {
       ...options,
-      style,
-      pointToLayer: (feature, at) => L.circleMarker(at, { ...options, ...style(feature) }),
+      style: (feature) => style(feature, crowded),
+      pointToLayer: (_, at) => L.circleMarker(at, options),
       onEachFeature: ({ properties }, shape) => {
         if (!properties?.label) return;
         shape.on("click", ({ latlng }) => this.leaflet.openPopup(caption(properties, true), latlng));
