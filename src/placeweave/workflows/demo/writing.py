@@ -11,12 +11,13 @@ from placeweave.workflows.demo import contemporary, filler, form
 from placeweave.workflows.demo.terrain import CRS, Terrain
 
 _HERE = Path(__file__).parent
+_SIGNATURE = "# Written by `placeweave demo`."
 SMALLEST_SCALE = 0.2
 
 # Rows for each cell of the grid, in the demo and in a scaled city.
 _DEMO = {"pois": 1.2, "people": 0.3, "trips": 0.5, "commuting": 0.5, "visits": 0.3}
-_SCALED = {"pois": 4.5, "people": 0.5, "trips": 1.5, "commuting": 1.5, "visits": 0.5}
-_FILLER = 0.5
+_SCALED = {"pois": 9.0, "people": 0.1, "trips": 0.3, "commuting": 0.3, "visits": 0.15}
+_FILLER = 0.87
 
 
 def write_project(folder: Path, *, scale: float | None = None, seed: int = 0) -> Path:
@@ -27,8 +28,8 @@ def write_project(folder: Path, *, scale: float | None = None, seed: int = 0) ->
     """
     if scale is not None and not scale >= SMALLEST_SCALE:
         raise InputError(f"A scale under {SMALLEST_SCALE} would not hold the old city.")
-    if folder.exists() and any(folder.iterdir()):
-        raise InputError(f"{folder} is not empty. Give a new or empty folder.")
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise InputError(f"{folder} is in use, and stays as it is. Give a new or empty folder.")
     data = shutil.copytree(_HERE / "data", folder / "data", copy_function=shutil.copyfile)
     (data / "synthetic").mkdir()
     for name, table in _synthetic_tables(scale, seed).items():
@@ -36,9 +37,15 @@ def write_project(folder: Path, *, scale: float | None = None, seed: int = 0) ->
     template = jinja2.Template(
         (_HERE / "placeweave.toml.jinja").read_text("utf-8"), trim_blocks=True
     )
-    text = template.render(scale=scale, crs=CRS, years=form.YEARS)
+    text = template.render(signature=_SIGNATURE, scale=scale, crs=CRS, years=form.YEARS)
     (folder / "placeweave.toml").write_text(text + "\n", "utf-8")
     return folder
+
+
+def is_demo(folder: Path) -> bool:
+    """Whether the folder's project file starts as `write_project` writes it."""
+    file = folder / "placeweave.toml"
+    return file.is_file() and file.read_bytes().startswith(_SIGNATURE.encode())
 
 
 def _synthetic_tables(scale: float | None, seed: int) -> dict[str, pl.DataFrame]:
