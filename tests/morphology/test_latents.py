@@ -1,3 +1,4 @@
+import itertools
 import logging
 import shutil
 from dataclasses import replace
@@ -65,11 +66,14 @@ def test_the_cache_is_used_only_for_the_same_work(expected):
 
 def test_the_expected_time_is_told_before_most_of_the_work(caplog, monkeypatch):
     monkeypatch.setattr(latents.log, "handlers", [caplog.handler])
+    monkeypatch.setattr(
+        latents, "time", SimpleNamespace(monotonic=itertools.count(step=2).__next__)
+    )
     batches = latents.reported(iter([np.zeros(64)] * 50), 3200, "the distilled encoder")
     with caplog.at_level(logging.INFO, "placeweave"):
         next(batches), next(batches)
     assert "3,200 windows with the distilled encoder" in caplog.text
-    assert "Expected time" in caplog.text
+    assert "Expected time: 0:01:36" in caplog.text
 
 
 def test_a_disk_too_small_is_refused_at_once(tmp_path, monkeypatch):

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from placeweave.morphology.models import Inputs, Model
+from placeweave.morphology.inputs import Inputs
+from placeweave.morphology.models import Model
 from placeweave.morphology.networks import SqueezeExcitation, latent_cnn
 from placeweave.morphology.splits import Split
 from placeweave.project.morphology import MorphSettings, TrainingSettings

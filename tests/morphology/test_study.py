@@ -7,7 +7,7 @@ from sklearn.metrics import r2_score
 from placeweave.morphology import latents, metrics
 from placeweave.morphology.design import Design
 from placeweave.morphology.indicators import Indicator, noise
-from placeweave.morphology.models import Inputs
+from placeweave.morphology.inputs import Inputs
 from placeweave.morphology.study import marginal_efficiency, run_study
 from placeweave.morphology.windows import select
 from placeweave.project.morphology import MorphSettings

@@ -114,4 +114,4 @@ def completed_floors(shapes: Geometries, floors: Floats) -> Floats:
         ranks = range(1, min(NEIGHBOURS_FOR_FLOORS, known.sum()) + 1)
         nearest = KDTree(points[known]).query(points[~known], k=list(ranks))[1]
         floors[~known] = np.median(floors[known][nearest], axis=1)
-    return np.maximum(np.floor(floors + 0.5), 1)
+    return np.floor(floors + 0.5).clip(min=1)

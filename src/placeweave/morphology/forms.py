@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+import torch
 from scipy.fft import rfft2
+from scipy.spatial import KDTree
 from sklearn.cluster import KMeans
 from sklearn.preprocessing import StandardScaler, normalize
 
@@ -46,17 +48,16 @@ def most_similar(
 
     Windows that overlap show the same buildings, so they are never a pair.
     """
-    unit, count = normalize(signature), min(count, len(windows))
-    x, y = windows.corners.T
-    found, similarities = [], []
+    unit, tree = torch.from_numpy(normalize(signature)), KDTree(windows.corners)
+    reach, found, similarities = windows.size - 1e-6, [], []
     for start in range(0, len(unit), CHUNK):
-        part = slice(start, start + CHUNK)
-        cosines = unit[part] @ unit.T
-        apart = np.maximum(abs(x[part, None] - x), abs(y[part, None] - y))
-        cosines[apart < windows.size] = -np.inf
-        best = np.argpartition(-cosines, range(count), axis=1)[:, :count]
-        found.append(best)
-        similarities.append(np.take_along_axis(cosines, best, axis=1))
+        cosines = unit[start : start + CHUNK] @ unit.T
+        overlaps = tree.query_ball_point(windows.corners[start : start + CHUNK], reach, p=np.inf)
+        for row, overlapping in zip(cosines, overlaps, strict=True):
+            row[overlapping] = -np.inf
+        best = cosines.topk(min(count, len(windows)))
+        found.append(best.indices.numpy())
+        similarities.append(best.values.numpy())
     scores = np.concatenate(similarities)
     real = np.isfinite(scores)
     return np.nonzero(real)[0], np.concatenate(found)[real], scores[real]
@@ -87,7 +88,7 @@ def form_types(
 
 
 def _apart(candidates: Integers, windows: Windows, count: int) -> Integers:
-    chosen = []
+    chosen: list[int] = []
     while len(candidates) and len(chosen) < count:
         chosen.append(candidates[0])
         offsets = abs(windows.corners[candidates] - windows.corners[candidates[0]])

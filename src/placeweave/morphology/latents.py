@@ -29,8 +29,7 @@ from placeweave.progress import log, progress
 from placeweave.project.morphology import EncoderSettings, WindowSettings
 
 FORMAT = 1
-WINDOWS_TO_TIME = 64
-SECONDS_TO_TIME = 1
+SECONDS_TO_TIME = 0.25
 
 Batches = Generator[Floats, None, None]
 
@@ -134,7 +133,7 @@ def reported(batches: Iterator[Floats], total: int, encoder: str) -> Iterator[Fl
     with progress("Encoding", total - len(first)) as advance:
         for batch in batches:
             timed, seconds = timed + len(batch), time.monotonic() - start
-            if not announced and (timed >= WINDOWS_TO_TIME or seconds >= SECONDS_TO_TIME):
+            if not announced and seconds >= SECONDS_TO_TIME:
                 left = timedelta(seconds=round(seconds / timed * (total - len(first) - timed)))
                 log.info("Expected time: %s. If stopped, the same command goes on.", left)
                 announced = True

@@ -52,21 +52,27 @@ class Fabric:
 
     @cached_property
     def hulls(self) -> Geometries:
-        return shapely.convex_hull(self.shapes)
+        hulls: Geometries = shapely.convex_hull(self.shapes)
+        return hulls
 
     @cached_property
     def sides(self) -> Floats:
         """Two adjacent sides of each smallest enclosing rectangle, as complex numbers."""
         corners = shapely.get_coordinates(shapely.oriented_envelope(self.shapes)) @ [1, 1j]
-        return np.diff(corners.reshape(-1, 5)[:, :3])
+        sides: Floats = np.diff(corners.reshape(-1, 5)[:, :3])
+        return sides
 
     @cached_property
     def gaps(self) -> Floats:
-        (found, _), distances = shapely.STRtree(self.shapes).query_nearest(
-            self.shapes, WIDEST_GAP_METRES, return_distance=True, exclusive=True, all_matches=False
+        tree, gaps = shapely.STRtree(self.shapes), np.full(len(self.shapes), WIDEST_GAP_METRES)
+        # Finding what touches is much cheaper than finding what is nearest.
+        first, second = tree.query(self.shapes, "intersects")
+        gaps[first[first != second]] = 0
+        apart = np.flatnonzero(gaps)
+        (found, _), distances = tree.query_nearest(
+            self.shapes[apart], WIDEST_GAP_METRES, return_distance=True, exclusive=True
         )
-        gaps = np.full(len(self.shapes), WIDEST_GAP_METRES)
-        gaps[found] = distances
+        gaps[apart[found]] = distances
         return gaps
 
 
@@ -189,8 +195,8 @@ def mass_offset(fabric: Fabric) -> Floats:
     """How far the centroids' mean, weighted by af, lies from the window's centre, over its side."""
     masses = fabric.areas * fabric.floors
     centre = [ratio(fabric.total(masses * x), fabric.total(masses)) for x in fabric.centroids.T]
-    x, y = np.array(centre) - fabric.windows.centres.T
-    return np.hypot(x, y) / fabric.windows.size
+    offsets: Floats = np.linalg.norm(np.column_stack(centre) - fabric.windows.centres, axis=1)
+    return offsets / fabric.windows.size
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from sklearn.model_selection import ParameterSampler
 
 from placeweave.morphology import networks, training
 from placeweave.morphology.arrays import Floats, Integers, known_mean, known_variance
+from placeweave.morphology.inputs import Inputs
 from placeweave.morphology.splits import Split
 from placeweave.project.morphology import ModelName, TrainingSettings
 
@@ -32,14 +33,6 @@ XGBOOST_SEARCH = {
     "reg_lambda": [1, 10, 100],
 }
 XGBOOST_ROUNDS = 400
-
-
-@dataclass(frozen=True, eq=False)
-class Inputs:
-    """A row for each window."""
-
-    metrics: Floats
-    latents: Floats
 
 
 class Learner(Protocol):

@@ -40,7 +40,7 @@ class Neighbourhoods:
         positions[chosen] = np.arange(len(chosen))
         for members, sums in self._sums_by_row(flat, positions >= 0):
             sums /= self._counts[members].astype(sums.dtype)
-            out[positions[members]] = (flat[members] - sums).reshape(-1, *latents.shape[1:])
+            out[positions[members]] = (flat[members] - sums).reshape(len(sums), *out.shape[1:])
         return out
 
     def _sums(self, table: Floats) -> Floats:

@@ -29,8 +29,7 @@ def latent_cnn(channels: int, outputs: int, *, convolutions: int) -> nn.Sequenti
         layers.append(SqueezeExcitation(after))
     return nn.Sequential(
         *layers,
-        nn.AdaptiveAvgPool2d(1),
-        nn.Flatten(),
+        AveragePool(),
         nn.Linear(STAGE_CHANNELS[-1], 128),
         nn.ReLU(),
         nn.Dropout(0.5),
@@ -46,14 +45,19 @@ def _convolution(before: int, after: int, *, stride: int) -> list[nn.Module]:
     ]
 
 
+class AveragePool(nn.Module):
+    def forward(self, x: Tensor) -> Tensor:
+        # Written so, the gradient has channels last like all the others, and adds to them quickly.
+        return x.permute(0, 2, 3, 1).sum((1, 2)) / (x.shape[2] * x.shape[3])
+
+
 class SqueezeExcitation(nn.Module):
     """Channel attention (Hu, Shen and Sun 2018)."""
 
     def __init__(self, channels: int) -> None:
         super().__init__()
         self.gate = nn.Sequential(
-            nn.AdaptiveAvgPool2d(1),
-            nn.Flatten(),
+            AveragePool(),
             nn.Linear(channels, channels // 8),
             nn.ReLU(),
             nn.Linear(channels // 8, channels),

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from placeweave.morphology.arrays import known_mean, known_variance, ratio
+from placeweave.morphology.inputs import Inputs
 from placeweave.morphology.metrics import METRICS
-from placeweave.morphology.models import Inputs, Model
+from placeweave.morphology.models import Model
 from placeweave.morphology.splits import Split
 from placeweave.project.morphology import MorphSettings
 
@@ -22,7 +23,7 @@ class Probe:
 
 def probe(inputs: Inputs, split: Split, settings: MorphSettings) -> list[Probe]:
     """Scores on the split's test windows. Nothing is de-averaged."""
-    model = Model("latent-cnn", settings.training)
+    model = Model("latent-cnn", settings.training_under(settings.split))
     weights = model.fit(inputs, inputs.metrics, split, settings.seed)
     truth = inputs.metrics[split.test]
     errors = model.predict(weights, inputs, split.test) - truth

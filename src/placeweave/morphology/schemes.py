@@ -13,10 +13,10 @@ from placeweave.errors import InputError
 from placeweave.morphology import latents, metrics
 from placeweave.morphology.arrays import Floats, known_mean
 from placeweave.morphology.footprints import Footprints
+from placeweave.morphology.inputs import Inputs
 from placeweave.morphology.lattice import Windows
-from placeweave.morphology.models import Inputs, Model
+from placeweave.morphology.models import Model
 from placeweave.morphology.neighbourhoods import Neighbourhoods
-from placeweave.morphology.study import deviating
 from placeweave.morphology.trials import weights_file
 from placeweave.morphology.windows import select
 from placeweave.project.morphology import ModelName, MorphSettings
@@ -76,7 +76,7 @@ def forecast(
             encoding = latents.Encoding(city, windows, settings.windows, settings.encoder)
             encoded = np.load(latents.cached(encoding), mmap_mode="r")
         levels = Inputs(metrics.measure(city, windows), encoded)
-        inputs = deviating(levels, neighbourhoods, chosen, Path(scratch, "deviations.npy"))
+        inputs = levels.de_averaged(neighbourhoods, chosen, Path(scratch, "deviations.npy"))
         by_model = {name: _mean_of_folds(name, inputs, settings, folder) for name in set(models)}
     deviations = np.column_stack([by_model[name][:, column] for column, name in enumerate(models)])
     return Forecast(windows[chosen], deviations, neighbourhoods.fullness[chosen])

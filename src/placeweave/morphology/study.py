@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from numpy.lib.format import open_memmap
 
 from placeweave.morphology.arrays import Floats, Integers, known_mean
 from placeweave.morphology.design import Design
 from placeweave.morphology.indicators import Indicator, noise
-from placeweave.morphology.models import Inputs
+from placeweave.morphology.inputs import Inputs
+from placeweave.morphology.models import Model
 from placeweave.morphology.moran import morans_i
 from placeweave.morphology.neighbourhoods import Neighbourhoods
 from placeweave.morphology.trials import Trial, run_trial
@@ -76,14 +76,15 @@ def run_study(
         )
         targets = neighbourhoods.deviations(levels)
         moran[scale] = _moran(design, targets, chosen)
-        deviations = deviating(inputs, neighbourhoods, chosen, scratch / "deviations.npy")
+        deviations = inputs.de_averaged(neighbourhoods, chosen, scratch / "deviations.npy")
         for name, splits in plans.items():
             if splits:
                 log.info("Scale %g m, %s split, %s windows:", scale, name, f"{len(chosen):,}")
                 is_kept = is_main and name == settings.split
                 folder = models if is_kept else scratch / f"{name}-{scale:g}"
+                rivals = [Model(model, settings.training_under(name)) for model in settings.models]
                 trials[scale, name] = run_trial(
-                    deviations, targets[chosen], splits, settings, folder
+                    deviations, targets[chosen], splits, rivals, seed=settings.seed, folder=folder
                 )
 
     main = trials[settings.scale, settings.split]
@@ -99,18 +100,6 @@ def run_study(
             for year in indicator.later
         ],
         moran=moran,
-    )
-
-
-def deviating(
-    inputs: Inputs, neighbourhoods: Neighbourhoods, chosen: Integers, file: Path
-) -> Inputs:
-    """The chosen windows' inputs less their neighbourhood means, with the latents in a file."""
-    file.unlink(missing_ok=True)
-    out = open_memmap(file, "w+", np.float16, (len(chosen), *inputs.latents.shape[1:]))
-    return Inputs(
-        neighbourhoods.deviations(inputs.metrics)[chosen],
-        neighbourhoods.latent_deviations(inputs.latents, chosen, out),
     )
 
 

@@ -40,8 +40,11 @@ def train(
         for epoch in range(settings.epochs):
             network.train()
             for rows in np.array_split(split.train[torch.randperm(len(split.train))], batches):
+                batch = _tensor(inputs, rows, device)
                 with mixed_precision(device) if is_large else nullcontext():
-                    guess = network(_tensor(inputs, rows, device))
+                    guess = network(
+                        _turned(batch) if settings.turns and batch.dim() == 4 else batch
+                    )
                 truth = _tensor(targets, rows, device)
                 errors = (guess.float() - truth.nan_to_num()) * ~truth.isnan()
                 optimiser.zero_grad()
@@ -73,6 +76,13 @@ def warm_up_and_decay(
     return torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / (WARM_UP * steps), 1 - step / steps)
     )
+
+
+def _turned(pictures: Tensor) -> Tensor:
+    """In one of the eight symmetries of a square, at random."""
+    turned = pictures.rot90(int(torch.randint(4, ())), (2, 3))
+    mirrored = turned.flip(3) if torch.rand(()) < 0.5 else turned
+    return mirrored.contiguous(memory_format=torch.channels_last)
 
 
 def _tensor(array: Floats, rows: Integers, device: torch.device) -> Tensor:

@@ -9,10 +9,11 @@ from safetensors.numpy import load_file, save_file
 
 from placeweave.files import replacing
 from placeweave.morphology.arrays import Floats, Integers, known_mean, known_variance, ratio
-from placeweave.morphology.models import Inputs, Model
+from placeweave.morphology.inputs import Inputs
+from placeweave.morphology.models import Model
 from placeweave.morphology.splits import Split
 from placeweave.progress import log
-from placeweave.project.morphology import ModelName, MorphSettings
+from placeweave.project.morphology import ModelName
 
 UNTESTED = -1
 
@@ -67,21 +68,23 @@ def run_trial(
     inputs: Inputs,
     targets: Floats,
     splits: Sequence[Split],
-    settings: MorphSettings,
+    models: Sequence[Model],
+    *,
+    seed: int,
     folder: Path,
 ) -> Trial:
     """Fit each model on each split. Weights go into `folder`, and those found there are reused."""
-    predicted = {name: np.full(targets.shape, np.nan) for name in settings.models}
-    validation: dict[ModelName, list[Floats]] = {name: [] for name in settings.models}
+    predicted = {model.name: np.full(targets.shape, np.nan) for model in models}
+    validation: dict[ModelName, list[Floats]] = {name: [] for name in predicted}
     folds, spread = np.full(len(targets), UNTESTED), np.full(targets.shape, np.nan)
     for fold, split in enumerate(splits):
         log.info("  Fold %d: training on %s windows.", fold + 1, f"{len(split.train):,}")
         folds[split.test] = fold
-        for name in predicted:
-            model, path = Model(name, settings.training), weights_file(folder, name, fold)
+        for model in models:
+            name, path = model.name, weights_file(folder, model.name, fold)
             if not path.exists():
                 with replacing(path) as draft:
-                    save_file(model.fit(inputs, targets, split, settings.seed), draft)
+                    save_file(model.fit(inputs, targets, split, seed), draft)
             weights = load_file(path)
             predicted[name][split.test] = model.predict(weights, inputs, split.test)
             spread[split.test] = weights["target_spread"]

@@ -83,6 +83,9 @@ class TrainingSettings(Settings):
     """AdamW's weight decay."""
     convolutions: Count = 1
     """Convolutions in each of the Latent-CNN's four stages."""
+    turns: bool | None = None
+    """Whether the Latent-CNN trains on latents turned and mirrored at random, which helps on
+    unseen ground. By default it does under the blocks split, and not under the paper's."""
     searches: Count = 8
     """How many random choices of its parameters XGBoost tries for each indicator."""
 
@@ -180,6 +183,10 @@ class MorphSettings(Settings):
     """The number of clusters of form."""
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     """Fixes the folds, the noise target and the models' starting weights."""
+
+    def training_under(self, split: SplitName) -> TrainingSettings:
+        turns = split == "blocks" if self.training.turns is None else self.training.turns
+        return self.training.model_copy(update={"turns": turns})
 
     @property
     def tested_folds(self) -> int:

@@ -98,6 +98,6 @@ def _cell(value: object) -> str:
     number = float(value)
     if math.isnan(number):
         return "–"
-    if abs(number) >= 1000:
+    if abs(number) >= 100:
         return f"{number:,.0f}"
     return f"{number:.1e}" if 0 < abs(number) < 1e-4 else f"{number:.3f}"

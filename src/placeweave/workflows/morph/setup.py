@@ -1,0 +1,97 @@
+"""What every morph command starts from: settings, and the city and windows that they describe."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from pydantic import ValidationError
+
+from placeweave.errors import InputError
+from placeweave.morphology import latents, metrics
+from placeweave.morphology.arrays import Floats
+from placeweave.morphology.inputs import Inputs
+from placeweave.morphology.lattice import Windows
+from placeweave.morphology.windows import Selection, select
+from placeweave.progress import log
+from placeweave.project import Project
+from placeweave.project.morphology import EncoderSettings, MorphSettings
+from placeweave.workflows.morph.city import City, Resolve, read_city
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    settings: MorphSettings
+    project: Project | None = None
+
+    @classmethod
+    def of_project(cls, folder: Path) -> Self:
+        project = Project.open(folder)
+        return cls(project.settings.morph, project)
+
+    @classmethod
+    def of_file(cls, footprints: Path, **columns: Any) -> Self:
+        """For footprints outside any project. The keywords are those of `[morph.footprints]`."""
+        return cls(MorphSettings()).changed(footprints={"file": str(footprints), **columns})
+
+    def changed(self, **changes: Any) -> Self:
+        """With other settings, such as `windows={"stride": 100}`. None changes nothing."""
+        try:
+            values = _merged(self.settings.model_dump(exclude_unset=True), changes)
+            return replace(self, settings=MorphSettings.model_validate(values))
+        except ValidationError as error:
+            problem = error.errors()[0]
+            name = ".".join(map(str, problem["loc"])).replace("_", "-")
+            raise InputError(f"{name}: {problem['msg']}.") from None
+
+    @property
+    def resolve(self) -> Resolve:
+        return self.project.path if self.project else Path
+
+    @property
+    def encoder(self) -> EncoderSettings:
+        """With the paths that a project gives taken from its folder."""
+        encoder, folder = self.settings.encoder, self.project.folder if self.project else Path()
+        weights = encoder.weights and (folder / encoder.weights).resolve()
+        vae = str((folder / encoder.vae).resolve()) if (folder / encoder.vae).is_dir() else None
+        return encoder.model_copy(update={"weights": weights, "vae": vae or encoder.vae})
+
+    @cached_property
+    def city(self) -> City:
+        if not self.settings.footprints:
+            raise InputError(
+                "The project names no footprints. Add to placeweave.toml:\n"
+                '[morph.footprints]\nfile = "buildings.gpkg"\nheight = "height"'
+            )
+        return read_city(self.settings.footprints, self.resolve, gaps=self.settings.gaps)
+
+    @cached_property
+    def selection(self) -> Selection:
+        selection = select(self.city.footprints, self.settings.windows)
+        if not len(selection.windows):
+            raise InputError(
+                f"{selection} Check the unit of the heights, or change min-coverage or max-floors."
+            )
+        log.info("%s", selection)
+        return selection
+
+    def encoding(self, windows: Windows) -> latents.Encoding:
+        return latents.Encoding(self.city.footprints, windows, self.settings.windows, self.encoder)
+
+    def inputs(self) -> Inputs:
+        """The metrics and latents of all windows. Latents come from the cache if they are there."""
+        windows = self.selection.windows
+        encoded: Floats = np.load(latents.cached(self.encoding(windows)), mmap_mode="r")
+        log.info("Measuring %d metrics in each window.", len(metrics.METRICS))
+        return Inputs(metrics.measure(self.city.footprints, windows), encoded)
+
+
+def _merged(values: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(values)
+    for name, change in changes.items():
+        if isinstance(change, dict):
+            merged[name] = _merged(values.get(name) or {}, change)
+        elif change is not None:
+            merged[name] = change
+    return merged
