@@ -3,6 +3,7 @@ import shapely
 
 from placeweave.vocabulary import PW
 from placeweave.web.pages import atlas
+from tests.querying import add_release, client_of
 from tests.web.pages.reading import BASE, get
 
 
@@ -58,6 +59,14 @@ def test_many_shaded_regions_merge_by_level(client, monkeypatch):
     low, high = layer(client, "levels", level=PW.culturalLevel)["features"]
     assert high["properties"]["label"] == "Cultural level: high"
     assert shapely.geometry.shape(low["geometry"]).equals(shapely.box(10.01, 50, 10.02, 50.01))
+
+
+def test_zones_that_overlap_leave_no_hole_in_the_land(tmp_path):
+    zone = '<urn:{0}> a pw:Zone ; geo:asWKT "{1}"^^geo:wktLiteral .'.format
+    add_release(tmp_path, zone("a", shapely.box(0, 0, 4, 4)) + zone("b", shapely.box(1, 1, 2, 2)))
+    with client_of(tmp_path) as client:
+        land = layer(client, "backdrop", bbox="-1,-1,5,5")["features"][0]["geometry"]
+    assert shapely.geometry.shape(land).area == 16
 
 
 def test_flows_come_largest_first(client):

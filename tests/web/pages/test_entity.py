@@ -19,7 +19,7 @@ def test_a_site_shows_its_names_date_source_and_place(client):
     assert page.text.startswith("Historic building Concert Hall")
     assert "zh 音樂廳" in page.sections["facts"]
     assert "The Old Odeon" in page.sections["facts"]
-    assert "about 1890 read as 1890~" in page.sections["facts"]
+    assert "about 1890 EDTF 1890~" in page.sections["facts"]
     assert "The town register" in page.sections["sources"]
     assert drawn(page) == [[("Concert Hall", "focus")]]
 
@@ -52,12 +52,12 @@ def test_nameless_records_make_a_table(client):
 def test_predictions_stand_apart_with_their_run_and_a_stale_mark(client):
     page = get(client, "/site/hall")
     assert "蘇東坡" not in page.sections["facts"]
-    assert "蘇東坡" in page.sections["results"]
+    assert "Patron 蘇東坡先生 0.5" in page.sections["results"]
     assert "A trial run Stale" in page.sections["results"]
 
 
 def test_similar_places_have_a_map_of_their_own(client):
-    assert sorted(drawn(get(client, "/cell/west"))[0]) == [
+    assert sorted(drawn(get(client, "/cell/west"))[1]) == [
         ("East cell", "model"),
         ("West cell", "focus"),
     ]

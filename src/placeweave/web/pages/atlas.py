@@ -18,6 +18,7 @@ router = APIRouter(include_in_schema=False)
 LAYERS: dict[Layer, tuple[str, str]] = {
     "sites": ("Sites", "site"),
     "districts": ("Districts", "area"),
+    "business": ("Business areas", "related"),
     "pois": ("Points of interest", "related"),
     "zones": ("Zones", "cell"),
     "cells": ("Cells", "cell"),
@@ -31,6 +32,7 @@ MOST_FEATURES = 5000
 MOST_FLOWS = 300
 _MOST_CHOICES = 2000
 _MOST_IN_BACKDROP = 2500
+_MOST_DOTS = 6000
 _SMALLEST_OUTLINE = 8
 """In pixels."""
 
@@ -129,12 +131,16 @@ def backdrop(catalogue: CurrentCatalogue, view: CurrentView) -> Response:
     outline = pl.DataFrame({"outline": [as_geojson(land)]})
     parts = [features(outline, pl.col("outline"), role=pl.lit("land"))]
     regions: Layer = "zones" if len(places.within("zones", view)) else "cells"
-    details: dict[Layer, str] = {regions: "borders", "pois": "texture", "sites": "context"}
+    details: dict[Layer, str] = {regions: "borders", "sites": "context"}
     for layer, role in details.items():
         table = places.within(layer, view)
         if len(table) <= _MOST_IN_BACKDROP // (10 if layer == "sites" else 1):
             shape = geometry(0 if layer == regions else view.pixel * _SMALLEST_OUTLINE)
             parts.append(features(table, shape, role=pl.lit(role)))
+    if 0 < len(pois := places.within("pois", view)) <= _MOST_DOTS:
+        dots = pois.select(dots=pl.format("[{},{}]", "x", "y").str.join(","))
+        shape = pl.format('{{"type":"MultiPoint","coordinates":[{}]}}', "dots")
+        parts.insert(1, features(dots, shape, role=pl.lit("texture")))
     return _geojson(collection(parts))
 
 

@@ -142,7 +142,7 @@ class Entity:
         for name in _DATES:
             if wordings := [text.value for text in self._take_literals(f"{name}AsWritten")]:
                 readings = [date.value for date in self._take_literals(name)]
-                note = "" if readings in ([], wordings) else f"read as {', '.join(readings)}"
+                note = "" if readings in ([], wordings) else f"EDTF {', '.join(readings)}"
                 rows.append(
                     Row(self._catalogue.term(name), [Value("; ".join(wordings), note=note)])
                 )

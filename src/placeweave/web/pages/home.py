@@ -31,6 +31,7 @@ def home(catalogue: CurrentCatalogue, request: Request) -> Response:
     others = [holdings[0] for holdings in prominent[1:]]
     figures = [*next(iter(prominent), [])[: _FIGURES - len(others)], *others]
     entities = catalogue.entities
+    sources = entities.members(PW.Source)
     people = entities.nodes[entities.members(PW.Person)].top_k(_LISTED, by=["links", "node"])
     return catalogue.page(
         "home.html",
@@ -38,7 +39,10 @@ def home(catalogue: CurrentCatalogue, request: Request) -> Response:
         overview=atlas.overview(catalogue),
         people=catalogue.numbered(people.sort("links", "node", descending=True)["node"]),
         queries=list(site.queries.values())[:_LISTED],
-        sources=catalogue.numbered(entities.members(PW.Source)),
+        sources=catalogue.numbered(sources.head(_LISTED)),
+        more_sources=site.url("/browse", **{"class": PW.Source})
+        if len(sources) > _LISTED
+        else None,
         runs=[(catalogue.name(iri), run.stale) for iri, run in catalogue.runs.items()],
         citation=citation(site.release, site.absolute("/")),
         bibtex=bibtex(site.release, site.absolute("/")),

@@ -16,10 +16,11 @@ from placeweave.store.geo import literals
 from placeweave.store.releases import Release
 from placeweave.vocabulary import GEO, PW, RDF, SCHEMA
 
-Layer = Literal["sites", "districts", "pois", "zones", "cells"]
+Layer = Literal["sites", "districts", "business", "pois", "zones", "cells"]
 
 _CLASSES: dict[Layer, tuple[str, ...]] = {
-    "districts": (PW.HistoricDistrict, PW.BusinessArea),
+    "districts": (PW.HistoricDistrict,),
+    "business": (PW.BusinessArea,),
     "pois": (PW.PointOfInterest,),
     "zones": (PW.Zone,),
     "cells": (PW.Cell,),

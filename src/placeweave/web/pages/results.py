@@ -1,7 +1,8 @@
 """What model runs say about an entity, and what a run says about itself."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 import pyoxigraph as ox
 
@@ -15,11 +16,12 @@ from placeweave.web.pages.values import Row, Table, Value, Values
 _UNSAID = (PW.subject, PROV.wasGeneratedBy, RDF.type)
 _MOST_RECORDS = 50
 _FEW = 4
+_RANKED = {PW.property, PW.value, PW.score, PW.rank}
 
 
 @dataclass(frozen=True)
 class Findings:
-    """A run's result nodes of one class: several as a table, a single one as rows."""
+    """A run's result nodes of one class: as rows where that is shorter, else as a table."""
 
     kind: Link
     total: int
@@ -102,11 +104,29 @@ def _by_rank(record: Properties) -> tuple[str, float]:
 
 def _findings(values: Values, kind: str, records: dict[str, Properties]) -> Findings:
     name = values.catalogue.term(kind)
+    if all(map(_is_ranked_link, records.values())):
+        return Findings(name, len(records), None, _ranked(values, records.values()))
     if len(records) == 1:
         (record,) = records.values()
         return Findings(name, 1, None, values.rows(record, _UNSAID))
     first = dict(list(records.items())[:_MOST_RECORDS])
     return Findings(name, len(records), values.table(first, _UNSAID), [])
+
+
+def _is_ranked_link(record: Properties) -> bool:
+    said = {name for name, nodes in record.items() if nodes and name not in _UNSAID}
+    return said <= _RANKED and any(isinstance(node, IRI) for node in record[PW.value])
+
+
+def _ranked(values: Values, records: Collection[Properties]) -> list[Row]:
+    """One row for each predicted property, with its values best first, each beside its score."""
+    values.look_up(records)
+    rows = defaultdict(list)
+    for record in records:
+        name = next(map(native, record[PW.property]), PW.Neighbour)
+        score = " ".join(values.of(node).text for node in record[PW.score])
+        rows[name] += [replace(values.of(node), note=score) for node in record[PW.value]]
+    return [Row(values.catalogue.term(name), ranked) for name, ranked in rows.items()]
 
 
 def run_record(catalogue: Catalogue, iri: str) -> RunRecord | None:

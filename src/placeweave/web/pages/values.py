@@ -69,7 +69,7 @@ class Values:
     def rows(
         self, properties: Properties, omit: Collection[str] = (), within: tuple[Node, ...] = ()
     ) -> list[Row]:
-        self._look_up([properties])
+        self.look_up([properties])
         return [
             Row(
                 self.catalogue.term(name),
@@ -82,7 +82,7 @@ class Values:
 
     def table(self, records: Mapping[str, Properties], omit: Collection[str]) -> Table:
         """One row for each node, and one column for each property that any of them has."""
-        self._look_up(records.values())
+        self.look_up(records.values())
         used = {name for record in records.values() for name, nodes in record.items() if nodes}
         names = sorted(used - {RDF.type, *omit}, key=_column_order)
         return Table(
@@ -94,7 +94,7 @@ class Values:
             nodes=[address(self.catalogue.site, iri) for iri in records],
         )
 
-    def _look_up(self, records: Iterable[Properties]) -> None:
+    def look_up(self, records: Iterable[Properties]) -> None:
         """One look-up for all the IRIs is far quicker than one for each."""
         iris = []
         for record in records:

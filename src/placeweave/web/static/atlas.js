@@ -3,7 +3,8 @@
 import { MapView, element } from "./map.js";
 
 const FILTERS = ["tag", "period", "person"];
-const FROM_THE_BOTTOM = ["levels", "zones", "cells", "districts", "pois", "sites", "flows"];
+const FROM_THE_BOTTOM = ["levels", "zones", "cells", "business", "districts", "pois", "sites", "flows"];
+const NOUNS = { business: "business areas", pois: "points of interest", levels: "shaded regions" };
 const LISTED = 12;
 
 const form = document.getElementById("choices");
@@ -38,7 +39,7 @@ function remember(parameters) {
 }
 
 function summary(name, { total, features }) {
-  const noun = { pois: "points of interest", levels: "shaded regions" }[name] ?? name;
+  const noun = NOUNS[name] ?? name;
   const count = total.toLocaleString("en");
   // Many shaded regions come merged, and none is left out.
   if (features.length === total || name === "levels") {

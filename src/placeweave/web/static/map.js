@@ -11,12 +11,12 @@ const STYLES = {
   area: { color: "#a8792b", weight: 1, fillOpacity: 0.18, radius: 2 },
   cell: { color: "#8f897c", weight: 0.5, opacity: 0.6, fillOpacity: 0, radius: 2 },
   level: { color: "#fff", weight: 0, fillOpacity: 0.7, radius: 3 },
-  flow: { color: "#5b4a91", weight: 1, opacity: 0.5 },
+  flow: { color: "#5b4a91", weight: 0.5, opacity: 0.4 },
   model: { color: "#5b4a91", weight: 1.2, fillOpacity: 0.4, radius: 6 },
-  land: { color: "#c9cfcc", weight: 1, fillColor: "#fbfaf7", fillOpacity: 1 },
+  land: { color: "#cfd0ca", weight: 1, fillColor: "#fbfaf7", fillOpacity: 1 },
   borders: { color: "#e0dacd", weight: 0.8, fill: false },
   context: { color: "#c9c0ae", weight: 0.6, fillOpacity: 0.35, radius: 2.5 },
-  texture: { color: "#d8d2c4", weight: 0, fillOpacity: 1, radius: 1.3 },
+  texture: { color: "#d3ccbc", weight: 0, fillOpacity: 1, radius: 1.3 },
 };
 const CLOSEST_FIT = 16;
 const CROWD = 400;
@@ -41,7 +41,7 @@ function style({ geometry, properties }, crowded) {
     }
   } else if (geometry.type.endsWith("LineString")) {
     if (colour) chosen.color = colour;
-    if (weight != null) chosen.weight = 0.5 + 6 * weight;
+    chosen.weight = weight == null ? 2 * chosen.weight : 0.3 + 4 * weight;
   }
   return chosen;
 }
@@ -134,9 +134,15 @@ export class MapView {
   }
 }
 
+// A map in a closed <details> has no size to fit to, so it waits until that opens.
 for (const container of document.querySelectorAll("[data-features]")) {
-  const view = new MapView(container);
-  view.fit(view.show("features", JSON.parse(container.dataset.features)).getBounds());
+  const draw = () => {
+    const view = new MapView(container);
+    view.fit(view.show("features", JSON.parse(container.dataset.features)).getBounds());
+  };
+  const closed = container.closest("details:not([open])");
+  if (closed) closed.addEventListener("toggle", draw, { once: true });
+  else draw();
 }
 
 for (const container of document.querySelectorAll("[data-layer]")) {
