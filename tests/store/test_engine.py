@@ -70,6 +70,8 @@ def test_a_run_is_seen_only_when_it_is_named(engine):
         ("SELECT * {\n ?s ?p }", QueryError, "line 2"),
         ("SELECT * { ?s wd:x ?o }", QueryError, 'prefix "wd:" is not declared'),
         ("SELECT (geof:bufer(1) AS ?x) {}", QueryError, "bufer"),
+        ("SELECT ?s (COUNT(*) AS ?n) { ?s ?p ?o }", QueryError, "variable that is unbound"),
+        ("SELEC * {}", QueryError, "has no SELECT"),
         ("DELETE WHERE { ?s ?p ?o }", RefusedError, "Updates are refused"),
         (f"ASK {{ FILTER({'SUBSTR(' * 25}'a'{', 1)' * 25}) }}", LimitError, "over 20 calls"),
     ],

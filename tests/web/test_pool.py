@@ -40,7 +40,7 @@ def with_pool(tmp_path):
 @pytest.mark.parametrize(
     ("query", "settings", "error", "reason"),
     [
-        (ENDLESS, {"timeout": 1.5}, TimeLimitError, "limit of 1.5 s"),
+        (ENDLESS, {"timeout": 3}, TimeLimitError, "limit of 3 s"),
         (GREEDY, {"memory_mb": 100}, LimitError, "limit of 100 MB"),
         (CRASHING, {}, LimitError, "crashed"),
     ],

@@ -1,6 +1,7 @@
 """Stored queries: `.rq` files whose `#+` lines, in YAML, describe them and their parameters."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -74,7 +75,7 @@ class StoredQuery:
 
     @classmethod
     def parse(cls, text: str, path: Path) -> "StoredQuery":
-        text = text.replace("\r\n", "\n")
+        text = re.sub(r"\r\n?", "\n", text)
         header = _header(path, text)
         if header.parameters:
             _check_parameters(path, text, header.parameters)
@@ -114,7 +115,7 @@ class StoredQuery:
         values = {
             name: self.term(name, argument, base=base)
             for name, parameter in self.parameters.items()
-            if (argument := parameter.default or parameter.example) is not None
+            if (argument := parameter.example or parameter.default) is not None
         }
         lines = bind(self.text, values).split("\n")
         body = "\n".join(line for line in lines if not line.startswith(_HEADER)).strip()

@@ -12,6 +12,7 @@ MAX_SHORT_CALLS = 20
 
 _UPDATES = {"INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY", "WITH"}
 _POSITION = re.compile(r"error at (\d+):(\d+): (.*)", re.DOTALL)
+_SENTENCE = re.compile(r"[A-Z]\w+(?: [\w*]+){2,}")
 # Oxigraph reads the arguments of these twice when the last, optional one is left out.
 _FULL_ARITY = {"SUBSTR": 3, "REGEX": 3, "REPLACE": 4, "GROUP_CONCAT": 2}
 _CALLS = re.compile("|".join(_FULL_ARITY), re.IGNORECASE)
@@ -33,18 +34,23 @@ def refuse_slow_parse(text: str) -> None:
 def explained(text: str, error: SyntaxError) -> QueryError:
     tree = tokens.parse(text)
     refuse_update(tree)
+    if not any(token.key in tokens.FORMS for token in tree):
+        return QueryError(
+            "The query is not valid SPARQL: it has no SELECT, ASK, CONSTRUCT or DESCRIBE."
+        )
     known = PREFIXES | tokens.declared_prefixes(tree) | {"_": ""}
     for token in tokens.walk(tree):
         if token.kind == "name" and (prefix := token.text.partition(":")[0]) not in known:
             return QueryError(f'The prefix "{prefix}:" is not declared. Add PREFIX {prefix}: <...>')
     if not (found := _POSITION.match(str(error))):
         return QueryError(f"The query is not valid SPARQL: {error}")
-    # What the parser expected is worth showing when it is a reason, not a list of characters.
-    reason = f": {found[3]}" if "[" not in found[3] else ""
+    # Among the tokens that the parser expected there is sometimes a sentence, and only that helps.
+    sentence = _SENTENCE.search(found[3].removeprefix("expected ").removeprefix("one of "))
+    reason = f" {sentence[0]}." if sentence else ""
     line = "".join(text.split("\n")[int(found[1]) - 1 :][:1])
     near = line[max(0, int(found[2]) - 60) : int(found[2]) + 20].strip()
     return QueryError(
-        f"The query is not valid SPARQL at or before line {found[1]}, column {found[2]}{reason}."
+        f"The query is not valid SPARQL at or before line {found[1]}, column {found[2]}.{reason}"
         f"\n  {near}".rstrip()
     )
 

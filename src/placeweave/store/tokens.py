@@ -12,6 +12,7 @@ from placeweave.store.messages import LimitError, QueryError
 from placeweave.vocabulary import PREFIXES
 
 MAX_DEPTH = 100
+FORMS = ("SELECT", "ASK", "CONSTRUCT", "DESCRIBE")
 
 _LETTER = r"\w\u00b7\u0300-\u036f\u203f\u2040\u3001-\ud7ff"
 _LOCAL = rf"(?:[{_LETTER}:%-]|\\.)"

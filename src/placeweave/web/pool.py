@@ -25,7 +25,8 @@ Gone = Callable[[], Awaitable[bool]]
 
 _TICK = 0.05
 _QUICK_CPU_SECONDS = 0.25
-_QUICK_WALL_SECONDS = 3
+_QUICK_WAITING_SECONDS = 2
+_SPARE_PLACES = 8
 # What a worker spends once on starting and opening a store, and on importing Shapely and PROJ.
 _START_CPU_SECONDS = 0.2
 _SPATIAL_START_CPU_SECONDS = 0.75
@@ -41,19 +42,32 @@ class GoneError(PlaceweaveError):
 
 
 class _Lane:
-    def __init__(self, places: int) -> None:
+    """Places to run in. Spare ones are lent while nothing moves, and `free` is then below zero."""
+
+    def __init__(self, places: int, *, spare: int = 0) -> None:
         self.free = places
         self.waiting: deque[asyncio.Future[None]] = deque()
+        self._spare = spare
         self._newest_next = False
         self._moved_at = 0.0
 
     @property
-    def stalled(self) -> bool:
-        return bool(self.waiting) and _now() - self._moved_at > _TICK
+    def crowded(self) -> bool:
+        return self.free < 0 or (bool(self.waiting) and self._stalled)
+
+    @property
+    def _stalled(self) -> bool:
+        return _now() - self._moved_at >= _TICK
+
+    def take(self, *, waited: bool = False) -> bool:
+        """Take a place, if there is one to be had at once."""
+        if found := self.free > (-self._spare if waited and self._stalled else 0):
+            self.free -= 1
+        return found
 
     def leave(self) -> None:
         self._moved_at = _now()
-        if not self.waiting:
+        if self.free < 0 or not self.waiting:
             self.free += 1
             return
         # Oldest and newest by turns: nobody starves, and a burst does not hold up all who follow.
@@ -105,7 +119,8 @@ class _Turn:
 class Pool:
     def __init__(self, settings: ServeSettings) -> None:
         self._settings = settings
-        self._quick, self._slow = _Lane(settings.workers), _Lane(settings.slow_workers)
+        self._quick = _Lane(settings.workers, spare=_SPARE_PLACES)
+        self._slow = _Lane(settings.slow_workers)
         self._idle = [_Worker() for _ in range(settings.workers)]
         self._ending: set[asyncio.Task[None]] = set()
 
@@ -129,8 +144,7 @@ class Pool:
         await asyncio.gather(*self._ending)
 
     async def _enter(self, lane: _Lane, turn: _Turn) -> None:
-        if lane.free:
-            lane.free -= 1
+        if lane.take():
             turn.lane = lane
             return
         if len(lane.waiting) >= self._settings.queue:
@@ -139,6 +153,9 @@ class Pool:
         lane.waiting.append(place)
         try:
             while await _pending(place, turn):
+                if lane.take(waited=True):
+                    turn.lane = lane
+                    return
                 if _now() > turn.deadline:
                     limit = f"{self._settings.timeout:g} s"
                     raise BusyError(f"No worker came free in the limit of {limit}. Try again.")
@@ -172,12 +189,15 @@ class Pool:
                 cpu = sum(runner.process.cpu_times()[:2])
                 cpu_at_first = cpu if cpu_at_first is None else cpu_at_first
                 self._restrain(runner, cpu - cpu_at_first)
-                slow = cpu - cpu_at_first > allowance or _now() - started > _QUICK_WALL_SECONDS
+                slow = cpu - cpu_at_first > allowance or (
+                    # It is waiting for another endpoint, and not just for a processor.
+                    _now() - started > _QUICK_WAITING_SECONDS
+                    and runner.process.status() == psutil.STATUS_SLEEPING
+                )
                 if slow and turn.lane is self._quick:
-                    if self._slow.free:
-                        self._slow.free -= 1
+                    if self._slow.take():
                         turn.move(self._slow)
-                    elif self._quick.stalled:
+                    elif self._quick.crowded:
                         return False
         return True
 
@@ -201,10 +221,14 @@ class Pool:
         return _Worker()
 
     def _put_back(self, runner: _Worker) -> None:
-        if runner.reusable:
+        kept = self._settings.workers + self._settings.slow_workers
+        if runner.reusable and len(self._idle) < kept:
             self._idle.append(runner)
-        else:
-            self._end(runner)
+            return
+        self._end(runner)
+        if len(self._idle) < self._settings.workers:
+            # Started now, to be ready when needed; and taken last, as it has opened nothing yet.
+            self._idle.insert(0, _Worker())
 
     def _end(self, runner: _Worker) -> None:
         runner.child.kill()

@@ -61,8 +61,7 @@ class _Planner:
         self.tree = tokens.parse(text)
         self._index, self._run = index, run
         self._prefixes = PREFIXES | tokens.declared_prefixes(self.tree)
-        forms = ("SELECT", "ASK", "CONSTRUCT", "DESCRIBE")
-        self._prologue = text[: next((it.start for it in self.tree if it.key in forms), 0)]
+        self._prologue = text[: next((it.start for it in self.tree if it.key in tokens.FORMS), 0)]
         self._dataset = " ".join(
             f"FROM {graph.text}"
             for keyword, graph in zip(self.tree, self.tree[1:], strict=False)
