@@ -19,7 +19,12 @@ def choose_kind(proposal: Proposal) -> str | None:
         is_commuting = proposal.is_about("commuting") or words.says(headers, "about-commuting")
         return "commuting" if is_commuting else "flow"
     for kind in ("check-in", "land-use", "visit"):
-        if proposal.is_about(kind) and all(map(proposal.candidates, KINDS[kind].needs)):
+        is_placed = kind == "land-use" or not proposal.dimension
+        if (
+            is_placed
+            and proposal.is_about(kind)
+            and all(map(proposal.candidates, KINDS[kind].needs))
+        ):
             return kind
     if is_named and (named := next(filter(proposal.is_about, _NAMED_ANYWHERE), None)):
         return named
@@ -58,6 +63,6 @@ def _kind_of_place(proposal: Proposal, is_named: bool) -> str | None:
     if not (is_historic or is_building or (is_named and proposal.candidates("date"))):
         if proposal.candidates("category"):
             return "poi"
-        if proposal.candidates("measure") or not is_named:
+        if proposal.dimension == 0 and (proposal.candidates("measure") or not is_named):
             return "indicator"
     return "historic-building" if is_building else "historic-site"

@@ -7,9 +7,7 @@ from placeweave.errors import InputError
 from placeweave.sources.geometry import read_ordinates
 from placeweave.spatial.datums import Coordinates
 from placeweave.workflows.init import words
-from placeweave.workflows.init.proposal import Proposal
-
-MOSTLY = 0.8
+from placeweave.workflows.init.proposal import MOSTLY, Proposal
 
 _WKT = r"(?i)^(multi)?(point|linestring|polygon|geometrycollection)\s*(z|m|zm)?\s*(\(|empty)"
 _DEGREES = r"-?\d{1,3}\.\d+"
@@ -65,7 +63,7 @@ def _pairs(proposal: Proposal) -> dict[str, tuple[str, str]]:
     """Pairs of columns that differ only in the word for the axis, under the rest of their name."""
 
     def axis(role: str) -> dict[tuple[str, bool], str]:
-        columns = (c for c in proposal.candidates(role) if proposal.share(c, _ORDINATE) > MOSTLY)
+        columns = (c for c in proposal.candidates(role) if proposal.share(c, _ORDINATE) > 1 / 2)
         return {(words.without(c, role), bool({"x", "y"} & {*words.words(c)})): c for c in columns}
 
     xs, ys = axis("longitude"), axis("latitude")

@@ -1,5 +1,6 @@
 """One table on its way to becoming a source."""
 
+import math
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -7,12 +8,17 @@ from typing import Any
 import polars as pl
 
 from placeweave import sources
+from placeweave.errors import InputError
 from placeweave.project.kinds import KINDS
 from placeweave.project.tables import TableSettings
 from placeweave.sources.table import Geometries
 from placeweave.workflows.init import words
 
 FOOTPRINTS = "footprints"
+MOSTLY = 0.8
+
+NUMBER = r"^\p{Sc}?[-+]?[\d.,' ]*\d([eE][-+]?\d+)?$"
+IRI = r"^https?://[\w.-]+(:\d+)?([/?]([\w.~:/?@!$&'()*+,;=-]|%[0-9A-Fa-f]{2})*)?(#[\w.-]*)?$"
 
 
 @dataclass(eq=False)
@@ -61,6 +67,12 @@ class Proposal:
         fields = KINDS[self.kind].fields if self.kind else ()
         return {name: self.columns[name] for name in fields if name in self.columns}
 
+    def headers(self, field: str) -> list[str]:
+        """The columns chosen for a field."""
+        chosen = self.columns.get(field, [])
+        chosen = chosen if isinstance(chosen, list) else [chosen]
+        return [column if isinstance(column, str) else column["column"] for column in chosen]
+
     def values(self, column: str) -> pl.Series:
         return self.table.frame[column].drop_nulls()
 
@@ -68,6 +80,12 @@ class Proposal:
         """The share of a column's values that match a regular expression."""
         values = self.values(column)
         return int(values.str.contains(pattern).sum()) / max(len(values), 1)
+
+    def is_numeric(self, column: str, *, at_least: float = -math.inf) -> bool:
+        try:
+            return bool((self.table.numbers(column) >= at_least).all())
+        except InputError:
+            return False
 
     def variety(self, column: str) -> float:
         """The number of a column's distinct values for each row."""

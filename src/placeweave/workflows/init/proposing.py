@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from placeweave import sources
 from placeweave.project.kinds import KINDS
 from placeweave.sources import osm
 from placeweave.workflows.init import relations
-from placeweave.workflows.init.fields import NUMBER, choose_fields
+from placeweave.workflows.init.fields import choose_fields
 from placeweave.workflows.init.kinds import choose_kind
 from placeweave.workflows.init.positions import find_position
-from placeweave.workflows.init.proposal import FOOTPRINTS, Proposal
+from placeweave.workflows.init.proposal import FOOTPRINTS, NUMBER, Proposal
 from placeweave.workflows.init.systems import settle_systems
 
 _NULL_MARKERS = ["NULL", "null", "<Null>", "N/A", "n/a", "#N/A", "NaN", "nan", "\\N", "-", "--"]
@@ -49,6 +48,8 @@ def complete(proposals: list[Proposal], *, crs: str | None, taken: set[str]) -> 
             _choose_heights(proposal)
         elif proposal.kind:
             choose_fields(proposal)
+            if missing := [f for f in KINDS[proposal.kind].needs if f not in proposal.columns]:
+                proposal.obstacle = f'Name the column of its "{missing[0]}".'
             if {*proposal.path.suffixes} & {*osm.SUFFIXES}:
                 proposal.settings |= _OPENSTREETMAP
         else:
@@ -89,7 +90,7 @@ def _may_be_details(proposal: Proposal) -> bool:
 
 def _choose_heights(proposal: Proposal) -> None:
     for key in ("floors", "height"):
-        if columns := [c for c in proposal.candidates(key) if proposal.share(c, NUMBER) == 1]:
+        if columns := [c for c in proposal.candidates(key) if proposal.is_numeric(c)]:
             proposal.settings[key] = columns[0]
             proposal.used.add(columns[0])
     if "height" in proposal.settings:
@@ -101,8 +102,9 @@ def _by_region(
 ) -> Iterator[Proposal]:
     """The proposal, tied to its zones. Zones that hold measurements are followed by those."""
     yield proposal
-    if proposal.kind == "zone" and (measures := relations.choose_measures(proposal)):
-        yield _figures_of(proposal, measures, source_name(f"{proposal.name} figures", taken))
+    if proposal.kind == "zone" and (figures := relations.figures_of(proposal)):
+        figures.name = source_name(f"{proposal.name} figures", taken)
+        yield figures
     if not ((kind := KINDS.get(proposal.kind or "")) and kind.by_region):
         return
     if proposal.dimension is None and not proposal.obstacle:
@@ -112,20 +114,3 @@ def _by_region(
         proposal.used.update(measures)
         if not measures:
             proposal.obstacle = "It has neither names nor measurements. Set its kind and columns."
-
-
-def _figures_of(zones: Proposal, measures: dict[str, object], name: str) -> Proposal:
-    """A second source over the same file, which is placed by its geometries."""
-    settings = {key: value for key, value in zones.settings.items() if key != "duplicates"}
-    settings |= {"zones": zones.name, "measures": measures}
-    zones.used.update(measures)
-    everything = {*zones.table.columns}
-    return replace(
-        zones,
-        name=name,
-        kind="indicator",
-        settings=settings,
-        columns={},
-        used=everything,
-        doubts=[],
-    )

@@ -1,12 +1,11 @@
 """What one file needs from another: a table to be joined to, or the zones that it names."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 
 from placeweave.workflows.init import words
-from placeweave.workflows.init.fields import NUMBER
-from placeweave.workflows.init.positions import MOSTLY
-from placeweave.workflows.init.proposal import Proposal
+from placeweave.workflows.init.proposal import MOSTLY, NUMBER, Proposal
 
 _MOST_MEASURES = 12
 _FEWEST_KEYS = 3
@@ -61,9 +60,28 @@ def find_zones(proposal: Proposal, proposals: Sequence[Proposal]) -> None:
     )
 
 
+def figures_of(zones: Proposal) -> Proposal | None:
+    """A second source over a layer of zones, for the measurements that it holds."""
+    if zones.obstacle or not (keys := _keys_in_use(zones)):
+        return None
+    if not (measures := choose_measures(zones)):
+        return None
+    zones.used.update(measures)
+    placing = ("x", "y", "wkt", "crs", "duplicates")
+    settings = {key: value for key, value in zones.settings.items() if key not in placing}
+    return replace(
+        zones,
+        kind="indicator",
+        settings=settings | {"zones": zones.name, "measures": measures},
+        columns={"region": keys[0]},
+        used={*zones.table.columns},
+        doubts=[],
+    )
+
+
 def choose_measures(proposal: Proposal) -> dict[str, object]:
     """The columns of numbers that are named like measurements, else all that are not codes."""
-    numeric = [column for column in proposal.unused if proposal.share(column, NUMBER) == 1]
+    numeric = [column for column in proposal.unused if proposal.is_numeric(column)]
     chosen = words.matching(numeric, "measure")
     if not chosen and proposal.kind == "indicator":
         chosen = [column for column in numeric if not words.says(column, "code")]
@@ -82,10 +100,9 @@ def _keys(proposal: Proposal) -> list[str]:
 
 
 def _keys_in_use(zones: Proposal) -> list[str]:
-    settings = (zones.columns.get(field) for field in ("id", "name"))
-    return [
-        s["column"] if isinstance(s, dict) else s for s in settings if isinstance(s, str | dict)
-    ]
+    """Its id, and its names if no two zones share one."""
+    names = [name for name in zones.headers("name") if zones.values(name).is_unique().all()]
+    return zones.headers("id") + names
 
 
 def _zone_keys(zones: Proposal, proposals: Sequence[Proposal]) -> list[str]:

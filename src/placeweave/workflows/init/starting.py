@@ -5,14 +5,10 @@ import tomllib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from importlib.resources import files as package_files
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-import jinja2
-import numpy as np
-import shapely
 from pydantic import ValidationError
 
 from placeweave import sources
@@ -20,12 +16,13 @@ from placeweave.errors import InputError
 from placeweave.files import replacing
 from placeweave.progress import log, progress
 from placeweave.project import PROJECT_FILE, Project
-from placeweave.project.file import FORMAT, ProjectSettings
+from placeweave.project.file import ProjectSettings
 from placeweave.project.tables import TableSettings
 from placeweave.spatial.datums import in_degrees
 from placeweave.unpacking import read_text
 from placeweave.workflows.init import writing
 from placeweave.workflows.init.folder import adopt, expand
+from placeweave.workflows.init.opening import opening
 from placeweave.workflows.init.proposal import FOOTPRINTS, Proposal
 from placeweave.workflows.init.proposing import complete, read_proposals, source_name
 
@@ -86,12 +83,11 @@ def init(
     data = project.folder / Path(settings.data).expanduser()
     data.mkdir(parents=True, exist_ok=True)
     names = {path: adopt(path, data, project.folder) for path in tables + graphs}
-    start = (
-        read_text(project.file).replace("\r\n", "\n")
-        if add
-        else _opening(settings, proposals, not names)
-    )
-    sections = [start.rstrip("\n") + "\n", *(_section(p, names) for p in proposals)]
+    start = read_text(project.file) if add else opening(settings, proposals, is_empty=not names)
+    sections = [
+        start.replace("\r\n", "\n").rstrip("\n") + "\n",
+        *(_section(p, names) for p in proposals),
+    ]
     results = [
         ProposedSource(p.name, names[p.path], p.kind, len(p.table), tuple(p.doubts), p.obstacle)
         for p in proposals
@@ -145,31 +141,6 @@ def _allow_one_set_of_footprints(proposals: Sequence[Proposal], *, has_one: bool
     layers = [p for p in proposals if p.kind == FOOTPRINTS and not p.obstacle]
     for proposal in layers if has_one else layers[1:]:
         proposal.obstacle = "A project has one layer of footprints."
-
-
-def _opening(settings: ProjectSettings, proposals: Sequence[Proposal], is_empty: bool) -> str:
-    located = [p.geometries for p in proposals if p.geometries is not None]
-    corners = shapely.bounds(np.concatenate(located)) if located else np.empty((0, 4))
-    corners = corners[~np.isnan(corners).any(axis=1)]
-    bounds = [113.22, 23.1, 113.3, 23.15]
-    if len(corners):
-        # A few strays, far from the city, should not stretch the area.
-        low = np.floor(100 * np.percentile(corners[:, :2], 1, axis=0, method="lower") - 0.1) / 100
-        high = np.ceil(100 * np.percentile(corners[:, 2:], 99, axis=0, method="higher") + 0.1) / 100
-        bounds = [*low.tolist(), *high.tolist()]
-    text = package_files(__package__).joinpath("project.toml.jinja").read_text("utf-8")
-    return (
-        jinja2.Environment(trim_blocks=True)
-        .from_string(text)
-        .render(
-            format=FORMAT,
-            title=writing.value(settings.title),
-            base=writing.value(settings.base),
-            data=_DATA,
-            bounds=writing.value(bounds),
-            is_empty=is_empty,
-        )
-    )
 
 
 def _section(proposal: Proposal, names: dict[Path, str]) -> str:
