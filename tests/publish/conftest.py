@@ -40,7 +40,7 @@ def publish_town(folder):
     )
     with drafting(Releases(folder)) as draft:
         for name, (role, frames, axioms) in contents.items():
-            draft.add(name, role, key=name, make=lambda _, frames=frames: frames, ontology=axioms)
+            draft.add(name, role, key=name, make=lambda frames=frames: frames, ontology=axioms)
         for file in files:
             draft.copy(file, f"ontology/{file.name}")
         with draft.loading(None):

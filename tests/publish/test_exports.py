@@ -1,6 +1,7 @@
 import csv
 import gzip
 import json
+import shutil
 
 import geopandas
 import pyogrio
@@ -173,3 +174,12 @@ def test_refusals(town, tmp_path, name, options, message):
 def test_a_release_is_never_written_over(town):
     with pytest.raises(InputError, match="never change"):
         export(town, town.part_files()[0])
+
+
+def test_the_command(town, cli, tmp_path):
+    (tmp_path / "placeweave.toml").write_text(f'title = "Town"\nbase = "{BASE}"\n')
+    assert "has no release yet" in cli("-C", tmp_path, "export", "-o", tmp_path / "a.ttl").err
+    shutil.copytree(town.folder.parent, tmp_path / "releases", dirs_exist_ok=True)
+    outcome = cli("-C", tmp_path, "export", "-o", tmp_path / "a.tsv", "--class", "Person")
+    assert (outcome.status, outcome.out) == (0, "")
+    assert "\tExample One\tpw:Person\t" in (tmp_path / "a.tsv").read_text("utf-8")

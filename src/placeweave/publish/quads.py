@@ -22,19 +22,16 @@ def stream(release: Release, *roles: Role, by_subject: bool = False) -> Iterator
     """
     chosen = [part for role in roles for part in release.parts(role) if part.triples]
     with progress("Writing", sum(part.triples for part in chosen)) as advance:
-        for frame in _distinct(release, chosen, by_subject=by_subject):
+        batches = (batch for part in chosen for batch in _batches(release, part, by_subject))
+        for frame in distinct(batches):
             yield frame
             advance(len(frame))
 
 
-def _distinct(release: Release, chosen: list[Part], *, by_subject: bool) -> Iterator[pl.DataFrame]:
-    def batches() -> Iterator[pl.DataFrame]:
-        for part in chosen:
-            quads = parts.scan([release.part_file(part)]).drop("entailed")
-            if by_subject:
-                yield from quads.collect().sort("s", maintain_order=True).iter_slices(_BATCH_ROWS)
-            else:
-                for start in range(0, part.triples, _BATCH_ROWS):
-                    yield quads.slice(start, _BATCH_ROWS).collect()
-
-    return distinct(batches())
+def _batches(release: Release, part: Part, by_subject: bool) -> Iterator[pl.DataFrame]:
+    quads = parts.scan([release.part_file(part)]).drop("entailed")
+    if by_subject:
+        yield from quads.collect().sort("s", maintain_order=True).iter_slices(_BATCH_ROWS)
+    else:
+        for start in range(0, part.triples, _BATCH_ROWS):
+            yield quads.slice(start, _BATCH_ROWS).collect()

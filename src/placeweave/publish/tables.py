@@ -35,6 +35,10 @@ _RESERVED = (
 _NUMBERS = (*INTEGERS, XSD.decimal, XSD.double, XSD.float)
 
 
+def _local(iri: str) -> str:
+    return re.split("[#/:]", iri.rstrip("#/"))[-1]
+
+
 class Names:
     """Short names for IRIs, fit for files and columns, and distinct even in lower case."""
 
@@ -42,8 +46,7 @@ class Names:
         self._taken = set(reserved)
 
     def new(self, iri: str, suffix: str = "") -> str:
-        local = re.split("[#/:]", iri.rstrip("#/"))[-1]
-        stem = name = re.sub(r"\W", "_", local[:60] + suffix)
+        stem = name = re.sub(r"\W", "_", _local(iri)[:60] + suffix)
         number = 1
         while name.lower() in self._taken:
             name = f"{stem}_{(number := number + 1)}"
@@ -117,18 +120,18 @@ class Tables:
         """With `links`, a link gives two columns: the target's name, and its IRI."""
         numbered = entities.with_row_index("row")
         labels = nodes_of(release).lazy().select("label", o="term")
-        stated = release.triples().filter(~pl.col("entailed"))
+        properties = release.manifest.properties.keys() - _NOT_IN_COLUMNS
+        stated = having(release.triples(), *properties).filter(~pl.col("entailed"))
+        if not links:
+            stated = stated.filter(triples.is_literal(pl.col("o")))
+        found = stated.join(numbered.lazy().select("row", s="term"), on="s").select("p", "row", "o")
+        groups = found.collect(engine="streaming").partition_by(
+            "p", as_dict=True, include_key=False
+        )
         names, columns = Names(_RESERVED), []
-        for iri in sorted(release.manifest.properties, key=lambda iri: compact(iri).split(":")[-1]):
-            if iri in _NOT_IN_COLUMNS:
-                continue
-            pairs = having(stated, iri)
-            if not links:
-                pairs = pairs.filter(triples.is_literal(pl.col("o")))
-            values = pairs.join(numbered.lazy().select("row", s="term"), on="s").select("row", "o")
-            if len(found := values.unique().collect()):
-                for suffix, column in _columns(found, labels):
-                    columns.append(column.rename({"value": names.new(iri, suffix)}))
+        for iri in sorted((p[1:-1] for (p,) in groups), key=lambda iri: (_local(iri), iri)):
+            for suffix, column in _columns(groups[triples.term(iri),].unique(), labels):
+                columns.append(column.rename({"value": names.new(iri, suffix)}))
         return cls(numbered, shapes_of(release, entities), columns)
 
     def whole(self) -> Table:
