@@ -22,7 +22,7 @@ from placeweave.authority.records import Query
 from placeweave.authority.results import Match
 
 FOLDS = 5
-SPREAD = 0.5
+SPREAD = 2.0
 """The standard deviation of each weight around its prior."""
 
 ROWS = list(csv.DictReader(clues.TABLE.read_text("utf-8").splitlines()))

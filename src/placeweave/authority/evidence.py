@@ -13,11 +13,15 @@ from placeweave.authority.years import Span
 
 _CLOSE_YEARS, _DISTANT_YEARS = 2, 12
 _CLOSE_PERIODS = 50
+_OVERLAP = 0.25
 _EARTH_KM = 6371
 # Places this far apart are as likely to be two as one.
 _NEUTRAL_KM = 5.0
 _SAME_SPOT_KM, _FAR_KM = 0.1, 50.0
 _SHOWN_TERMS = 4
+_SAME_TEXT = 3.0
+# Log odds from which no other field brings a candidate back.
+_HOPELESS = -9.0
 _RARE, _COMMON = 4.0, 1.0
 
 
@@ -25,12 +29,12 @@ class Finding(NamedTuple):
     """The clues in one field, and the values that gave them."""
 
     clues: Clues
-    ours: object = ""
-    theirs: object = ""
+    ours: str | Span = ""
+    theirs: str | Span = ""
 
 
 def findings(ours: Profile, theirs: Profile, rarity: Rarity) -> list[Finding]:
-    """Empty unless the two share something of a name or an identifier: dates are not enough."""
+    """Empty if the two have nothing in common that is worth weighing."""
     person = ours.is_person and theirs.is_person
     if ours.source.kind == "person" or theirs.source.kind == "person":
         person = True
@@ -40,19 +44,31 @@ def findings(ours: Profile, theirs: Profile, rarity: Rarity) -> list[Finding]:
         found = [Finding(likeness.clues, likeness.ours, likeness.theirs)]
     elif identifiers and "same identifier" in identifiers.clues:
         found = [Finding({"unlike": 1}, ours.source.name, theirs.source.name)]
+    elif _only_years_compare(ours, theirs, person):
+        found = [Finding({"other script": 1}, ours.source.name, theirs.source.name)]
     else:
         return []
     dated = list(_dates(ours, theirs))
+    if not identifiers and sum(total(finding.clues) for finding in found + dated) < _HOPELESS:
+        return found + dated
     others = (
         identifiers,
         *dated,
-        None if dated else _period(ours, theirs),
-        _place(ours, theirs),
+        *(() if dated else _periods(ours, theirs)),
+        _place(ours, theirs) if person else _whereabouts(ours, theirs),
         _coordinates(ours, theirs),
-        _context(ours, theirs),
+        *_context(ours, theirs),
         _kind(ours, theirs),
     )
     return found + [finding for finding in others if finding]
+
+
+def _only_years_compare(ours: Profile, theirs: Profile, person: bool) -> bool:
+    """A name such as 丸山誠治 cannot be sounded out, but both its years are worth a look."""
+    if not (ours.source.birth and ours.source.death):
+        return False
+    scripts = [{name.cjk for name in side.names(person)} for side in (ours, theirs)]
+    return all(scripts) and scripts[0].isdisjoint(scripts[1]) and ours.life[:2] == theirs.life[:2]
 
 
 def in_words(finding: Finding) -> Evidence:
@@ -63,15 +79,18 @@ def in_words(finding: Finding) -> Evidence:
         rarity = clues.get("rarity", clues.get("character rarity", _COMMON))
         remarks = remarks or ["the same"]
         remarks += ["a rare name"] * (rarity >= _RARE) + ["a common name"] * (rarity < _COMMON)
-    values = " and ".join(dict.fromkeys(_shown(value) for value in (ours, theirs) if value))
+    values = (
+        _shown(ours) if ours == theirs or not theirs else f"{_shown(ours)} and {_shown(theirs)}"
+    )
     words = f"{values} ({', '.join(remarks)})" if values and remarks else values or remarks[0]
     return Evidence(field, words, round(total(clues), 2))
 
 
-def _shown(value: object) -> str:
-    if not isinstance(value, tuple):
-        return str(value)
-    return " to ".join(dict.fromkeys(str(y) if y > 0 else f"{1 - y} BC" for y in value))
+def _shown(value: str | Span) -> str:
+    if isinstance(value, str):
+        return value
+    first, last = (str(year) if year > 0 else f"{1 - year} BC" for year in value)
+    return first if first == last else f"{first} to {last}"
 
 
 def _identifiers(ours: Profile, theirs: Profile) -> Finding | None:
@@ -107,47 +126,70 @@ def _dates(ours: Profile, theirs: Profile) -> Iterator[Finding]:
             yield Finding({f"{how} {event}": 1}, one, other)
 
 
-def _period(ours: Profile, theirs: Profile) -> Finding | None:
-    if not (ours.lifetime or ours.periods) or not (theirs.lifetime or theirs.periods):
-        return None
-    mine, others = _spans(ours), _spans(theirs)
-    shown = (", ".join(side.periods) or side.lifetime for side in (ours, theirs))
-    if mine and others:
-        gap, one, other = min((_gap(a, b), a, b) for a in mine for b in others)
-        # One dynasty ends in the year in which the next begins.
-        touching = gap > -5 and min(one[1] - one[0], other[1] - other[0]) > 100
-        how = "same" if gap <= 0 and not touching else "close" if gap <= _CLOSE_PERIODS else "other"
-        return Finding({f"{how} period": 1}, *(one, other))
-    if not (ours.periods and theirs.periods):
-        return None
-    how = "other" if ours.periods.keys().isdisjoint(theirs.periods) else "same"
-    return Finding({f"{how} period": 1}, *shown)
+def _periods(ours: Profile, theirs: Profile) -> Iterator[Finding]:
+    """When the two lived, by their named periods and, if either has any, by their years."""
+    if not (ours.lifetime or ours.periods):
+        return
+    mine, others = ours.period_years, theirs.period_years
+    if ours.periods and theirs.periods:
+        if not ours.periods.keys().isdisjoint(theirs.periods):
+            how = "same"
+        else:
+            how = _overlap(mine, others) if mine and others else "other"
+        yield Finding({f"{how} period": 1}, ", ".join(ours.periods), ", ".join(theirs.periods))
+    elif ours.periods and not theirs.lifetime:
+        yield Finding({"no period": 1})
+    if theirs.lifetime or (ours.lifetime and not ours.periods):
+        mine = [ours.lifetime] if ours.lifetime and len(ours.periods) < 2 else mine
+        others = [theirs.lifetime] if theirs.lifetime else others
+        if mine and others:
+            yield Finding({f"{_overlap(mine, others)} years": 1}, mine[0], others[0])
 
 
-def _spans(profile: Profile) -> list[Span]:
-    """A lifetime says more than a dynasty does."""
-    if profile.lifetime:
-        return [profile.lifetime]
-    return [span for spans in profile.periods.values() for span in spans]
+def _overlap(mine: list[Span], others: list[Span]) -> str:
+    pairs = [(one, other) for one in mine for other in others]
+    # Each dynasty shares a few years with the next.
+    if any(-_gap(a, b) >= _OVERLAP * min(a[1] - a[0], b[1] - b[0]) for a, b in pairs):
+        return "same"
+    if min(_gap(*pair) for pair in pairs) <= _CLOSE_PERIODS:
+        return "close"
+    # A work may be printed or translated long after its author's death, but not before the birth.
+    return "earlier" if any(other < one for one, other in pairs) else "later"
 
 
 def _place(ours: Profile, theirs: Profile) -> Finding | None:
-    if not (ours.places and theirs.places and ours.place_terms and theirs.place_terms):
+    if not (ours.place_terms and theirs.place_terms):
         return None
     clue = "other place" if ours.place_terms.isdisjoint(theirs.place_terms) else "same place"
-    return Finding({clue: 1}, ", ".join(ours.places), ", ".join(theirs.places))
+    return Finding({clue: 1}, ", ".join(ours.source.places), ", ".join(theirs.source.places))
 
 
-def _context(ours: Profile, theirs: Profile) -> Finding | None:
-    if not ours.terms:
-        return None
-    shared = (ours.terms & (theirs.terms | theirs.name_terms)) - ours.name_terms
-    shared -= ours.place_terms & theirs.place_terms
-    shared.difference_update(ours.periods)
-    if not shared:
-        return None
-    mentioned = ", ".join(sorted(shared)[:_SHOWN_TERMS])
-    return Finding({"context": log1p(min(len(shared), 6))}, f"both mention {mentioned}")
+def _whereabouts(ours: Profile, theirs: Profile) -> Finding | None:
+    """Many places and bodies share a name, so a qualifier on the row's has to be borne out."""
+    mine, others = ours.whereabouts, theirs.whereabouts
+    shown = (", ".join(side.source.places + side.body.qualifiers) for side in (ours, theirs))
+    if not mine.isdisjoint(others):
+        return Finding({"within": 1}, *shown)
+    located = ours.source.point and theirs.source.point
+    if mine and (others or ours.body.qualifiers) and not located:
+        return Finding({"elsewhere": 1}, *shown)
+    return None
+
+
+def _context(ours: Profile, theirs: Profile) -> Iterator[Finding]:
+    if not (terms := ours.terms.difference(ours.name_terms, ours.periods)):
+        return
+    if named := terms & theirs.name_terms:
+        yield Finding({"mention": 1}, f"mentions {_listed(named)}, of the record's names")
+    if shared := (terms & theirs.terms) - named - (ours.place_terms & theirs.place_terms):
+        # Two long texts share some words by chance.
+        cosine = len(shared) / sqrt(len(ours.terms) * len(theirs.terms))
+        amount = min(log1p(len(shared)), _SAME_TEXT * cosine)
+        yield Finding({"context": amount}, f"both mention {_listed(shared)}")
+
+
+def _listed(terms: frozenset[str]) -> str:
+    return ", ".join(sorted(terms)[:_SHOWN_TERMS])
 
 
 def _coordinates(ours: Profile, theirs: Profile) -> Finding | None:

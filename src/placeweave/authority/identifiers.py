@@ -93,7 +93,7 @@ _QUALIFIED = re.compile(
     "|".join(
         rf"(?:https?://(?:www\.)?{scheme.address}|{name}:)(?P<{name}>{scheme.pattern})"
         for name, scheme in SCHEMES.items()
-    ).join(("(?:", r")(?:[/#.].*)?")),
+    ).join(("(?:", r")(?:[/#].*|\.(?:html|json|rdf))?")),
     re.IGNORECASE,
 )
 

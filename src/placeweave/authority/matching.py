@@ -4,20 +4,20 @@ The candidates and "nobody in this authority" share a probability of one, in pro
 that their evidence gives. So namesakes split it, and a weak lone candidate does not get it all.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from math import exp, log1p
+from math import exp
 
 from placeweave.authority.clues import CLUES, WEIGHTS, Weights, total
 from placeweave.authority.evidence import Finding, findings, in_words
 from placeweave.authority.names.rarity import Rarity
-from placeweave.authority.profiles import Profile
+from placeweave.authority.profiles import Profile, profile
 from placeweave.authority.records import Authority, AuthorityError, Query, Record
 from placeweave.authority.results import Candidate, Match, Status
 from placeweave.progress import progress
 
 ACCEPTED = 0.95
-ABSENT = 0.97
+ABSENT = 0.99
 """How probable it must be that none of the candidates is meant."""
 IN_DOUBT = 0.9
 """The most that a candidate gets when a clue calls for a person to look."""
@@ -29,7 +29,7 @@ _DOUBTS = frozenset(name for name, clue in CLUES.items() if clue.doubt)
 _DOUBTS_DESPITE_IDENTIFIER = frozenset(
     name for name in _DOUBTS if CLUES[name].field != "name" or name == "unlike"
 )
-_MOST_NAMES = 10
+_OTHER_NAME = _DOUBTS | {"ending"}
 
 Case = tuple[Record, list[Finding]]
 """A candidate and its evidence."""
@@ -51,7 +51,7 @@ def match(queries: Sequence[Query], authority: Authority) -> list[Match]:
 
 def weigh(query: Query, records: Sequence[Record], authority: Authority) -> Match:
     """The result among these records alone. Each is kept, however unlike it is."""
-    cases = _cases(Profile(query), [Profile(record) for record in records], Rarity(authority))
+    cases = _cases(profile(query), records, Rarity(authority))
     alike = {record.id for record, _ in cases}
     cases += [
         (record, [Finding({"unlike": 1}, query.name, record.name)])
@@ -66,16 +66,12 @@ def gather(queries: Sequence[Query], authority: Authority) -> Iterator[list[Case
     rarity = Rarity(authority)
     answers = authority.candidates(queries)
     for start in range(0, len(queries), _BATCH):
-        batch = [Profile(query) for query in queries[start : start + _BATCH]]
-        names = (name for profile in batch for name in profile.names(profile.is_person))
+        batch = [profile(query) for query in queries[start : start + _BATCH]]
+        names = (name for ours in batch for name in ours.names(ours.is_person))
         words = {w for n in names for w in ("".join(n.words) if n.cjk else n.words)}
         rarity.learn(words - rarity.keys())
-        for profile, records in zip(batch, islice(answers, len(batch)), strict=True):
-            if isinstance(records, AuthorityError):
-                yield records
-            else:
-                distinct = {record.id: record for record in records}.values()
-                yield _cases(profile, [Profile(record) for record in distinct], rarity)
+        for ours, found in zip(batch, islice(answers, len(batch)), strict=True):
+            yield found if isinstance(found, AuthorityError) else _cases(ours, found, rarity)
 
 
 def conclude(
@@ -100,23 +96,17 @@ def _ceiling(found: list[Finding]) -> float:
     return 1.0 if clues.isdisjoint(doubts) else IN_DOUBT
 
 
-def _cases(ours: Profile, candidates: Sequence[Profile], rarity: Rarity) -> list[Case]:
-    alike = [(theirs, found) for theirs in candidates if (found := findings(ours, theirs, rarity))]
-    fame = [_prominence(ours, theirs) for theirs, _ in alike]
-    cases = []
-    for (theirs, found), own in zip(alike, fame, strict=True):
-        record = theirs.source
-        assert isinstance(record, Record)
-        if own:
-            found.append(Finding({"prominence": own}))
-        if record.undifferentiated:
-            found.append(Finding({"undifferentiated": 1}))
-        cases.append((record, found))
+def _cases(ours: Profile, records: Iterable[Record], rarity: Rarity) -> list[Case]:
+    distinct = {record.id: record for record in records}.values()
+    cases = [(r, found) for r in distinct if (found := findings(ours, Profile(r), rarity))]
+    bearers = [record for record, found in cases if _OTHER_NAME.isdisjoint(found[0].clues)]
+    any_dated = any(record.birth or record.death for record in bearers)
+    for record, found in cases:
+        standing = {
+            # Where a name has one bearer in the authority, it has few outside.
+            "sole": len(bearers) == 1 and record is bearers[0] and "characters" in found[0].clues,
+            "undated": any_dated and not (record.birth or record.death),
+            "undifferentiated": record.undifferentiated,
+        }
+        found += [Finding({clue: 1}) for clue, holds in standing.items() if holds]
     return cases
-
-
-def _prominence(ours: Profile, theirs: Profile) -> float:
-    """People who are written about have more names. Only those in the row's script count."""
-    if not theirs.source.variants:
-        return 0.0
-    return log1p(min(len(theirs.source.variants), _MOST_NAMES))

@@ -1,7 +1,6 @@
 """A row or a record, read into the forms in which it is compared."""
 
-from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from placeweave.authority import years
 from placeweave.authority.names import headings, lexicon
@@ -75,13 +74,20 @@ class Profile:
     @cached_property
     def periods(self) -> dict[str, tuple[Span, ...]]:
         """The named periods, from their own field, the heading's brackets or the free text."""
-        named = self.source.periods
-        if not named and self.is_person:
-            names = self.names(True)
-            core = names[0].words[0] if names else "\n"
-            texts = (*self.heading.qualifiers, self.source.context[:MAX_CONTEXT])
-            named = tuple(years.period_in(plain(text), core) for text in texts if text)
+        named = [*self.source.periods, *self._mentioned_periods]
         return {name: spans for text in named for name, spans in years.periods(text).items()}
+
+    @cached_property
+    def _mentioned_periods(self) -> list[str]:
+        texts = [t for t in (*self.heading.qualifiers, self.source.context[:MAX_CONTEXT]) if t]
+        if not (texts and self.is_person and self.heading.names):
+            return []
+        name = self.heading.names[0].words[0]
+        return [period for text in texts if (period := years.period_in(plain(text), name))]
+
+    @cached_property
+    def period_years(self) -> list[Span]:
+        return [span for spans in self.periods.values() for span in spans]
 
     @cached_property
     def lifetime(self) -> Span | None:
@@ -93,29 +99,41 @@ class Profile:
         return (death[0] - _USUAL_LIFE, death[1]) if death else active
 
     @cached_property
-    def places(self) -> tuple[str, ...]:
-        return self.source.places + (() if self.is_person else self.heading.qualifiers)
+    def body(self) -> headings.Heading:
+        """The heading, read as an organisation's or a place's."""
+        return headings.read(self.source.name, person=False)
 
     @cached_property
-    def place_terms(self) -> set[str]:
-        return _terms(self.places)
+    def whereabouts(self) -> frozenset[str]:
+        return self.place_terms | _terms(" ".join(self.body.qualifiers), shortest=2)
 
     @cached_property
-    def terms(self) -> set[str]:
+    def place_terms(self) -> frozenset[str]:
+        return _terms(" ".join(self.source.places), shortest=2)
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
         """The words of all that is said beside the name."""
         source = self.source
         said = (source.context[:MAX_CONTEXT], *self.heading.qualifiers)
-        return _terms(said) | self.place_terms
+        return _terms(" ".join(said)) | self.place_terms
 
     @cached_property
-    def name_terms(self) -> set[str]:
-        return _terms((self.source.name, *self.source.variants))
+    def name_terms(self) -> frozenset[str]:
+        return _terms(" ".join((self.source.name, *self.source.variants)))
 
 
-def _terms(texts: Iterable[str]) -> set[str]:
-    """The words of three letters or more, and each pair of neighbouring characters."""
-    text = plain(" ".join(texts))
-    terms = {word for word in WORD.findall(text) if len(word) > 2 and word.isalpha()}
+@lru_cache(maxsize=1 << 12)
+def profile(query: Query) -> Profile:
+    """A query's profile, which finding its candidates and scoring them both need."""
+    return Profile(query)
+
+
+@lru_cache(maxsize=1 << 12)
+def _terms(written: str, *, shortest: int = 3) -> frozenset[str]:
+    """The words, and each pair of neighbouring characters."""
+    text = plain(written)
+    terms = {word for word in WORD.findall(text) if len(word) >= shortest and word.isalpha()}
     if not text.isascii():
         terms.update(run[i : i + 2] for run in CJK_RUN.findall(text) for i in range(len(run) - 1))
-    return terms - _EMPTY
+    return frozenset(terms - _EMPTY)

@@ -15,7 +15,7 @@ ABOUT = 3
 """How many years either way "circa" allows."""
 _OPEN_END = 30
 
-_YEAR = re.compile(r"(?<![\d.])(?:1\d{3}|20\d\d)(?!\d)")
+_YEAR = re.compile(r"(?<!\d)(?:1\d{3}|20\d\d)(?!\d)")
 _LIFE = re.compile(
     r"(?P<birth>(?:(?:ca?\.?|circa|approximately|约) ?)?(?:公元前|前)?\d{1,4}[^-~\d]{0,8}?(?:(?:/|or )\d+)?)?"
     r" ?[-~] ?"

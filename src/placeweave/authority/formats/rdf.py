@@ -106,13 +106,12 @@ class _Graph:
                 yield from filter(None, [self._record(subject, node)])
 
     def _is_record(self, subject: str, node: Node) -> bool:
-        types = {_local(value) for value, _ in node["type"]}
-        known = {_TYPES.get(name) for name in types}
+        known = {_TYPES.get(_local(value)) for value, _ in node["type"]}
         if "excluded" in known or not known - {None}:
             return False
         # The Library of Congress also gives, in brief, each heading that a record points to.
-        if "Authority" in types:
-            return bool(node["history"]) or not self._has_histories
+        if self._has_histories and not node["history"]:
+            return False
         # VIAF's concepts are its sources' headings for a person who has a record already.
         return bool(known & {*_KINDS}) or not any(
             thing["heading"] for thing in self._linked(node, "thing")

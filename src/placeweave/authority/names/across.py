@@ -40,8 +40,7 @@ def compare_sounds(characters: Name, letters: Name, rarity: Rarity) -> Clues | N
         }
         score = max(sounds.likeness(parts[0], whole) for whole in wholes)
     else:
-        # The family name stands before a comma, or else last.
-        score, place = max((sounds.likeness(parts[i], family), i) for i in {0, len(parts) - 1})
+        score, place = max((sounds.likeness(parts[i], family), i) for i in range(len(parts)))
         if score > _WORST_GIVEN_NAME:
             score += _given_names(parts[:place] + parts[place + 1 :], given)
     if score <= _AUDIBLE:

@@ -49,9 +49,10 @@ def compare_bodies(ours: Name, theirs: Name, rarity: Rarity) -> Clues | None:
     clues = _paired(one, other, pairs, rarity)
     left = len(one) - len(pairs), len(other) - len(pairs)
     amounts = {
+        "word spelling": clues.pop("spelling", 0),
         "word differs": min(left),
         "extra word": max(left) - min(left),
-        "reordered": _crossed(pairs),
+        "word order": _crossed(pairs),
     }
     return clues | {clue: amount for clue, amount in amounts.items() if amount}
 

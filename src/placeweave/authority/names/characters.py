@@ -50,15 +50,9 @@ def compare_joined(ours: Name, theirs: Sequence[Name], rarity: Rarity) -> Clues 
     surname = names[0][: 2 if names[0].startswith(lexicon.DOUBLE_SURNAMES) else 1]
     for cut in range(1, len(one)):
         start, end = one[:cut], one[cut:]
-        if start == surname:
-            found = len(end) > 1 and any(end in (name, name[:2]) for name in names[1:])
-        else:
-            found = (
-                cut > 1
-                and any(name.startswith(start) for name in names)
-                and any(name.endswith(end) for name in names)
-            )
-        if found:
+        if start == surname and len(end) > 1 and end in names[1:]:
+            return _shared(one, rarity, "courtesy")
+        if cut > 1 and start in names and any(name.endswith(end) for name in names):
             return _shared(one, rarity, "joined")
     return None
 

@@ -26,13 +26,21 @@ def compare(
 def _likenesses(
     ours: Sequence[Name], theirs: Sequence[Name], rarity: Rarity, person: bool
 ) -> Iterator[Likeness]:
+    scripts = {name.cjk for name in theirs}
     for one in ours:
         for other in theirs:
             if one.aside and other.aside:
                 continue
-            if clues := _compare(one, other, rarity, person):
+            if one.cjk == other.cjk:
+                clues = _in_one_script(one, other, rarity, person)
+            else:
+                clues = _across_scripts(one, other, rarity, transcribed=one.cjk not in scripts)
+            if clues:
                 if other.text != theirs[0].text and one.cjk == theirs[0].cjk:
                     clues["variant"] = 1
+                if one.title and any(name.title == one.title for name in theirs):
+                    clues.pop("title", None)
+                    clues["same title"] = 1
                 if one.aside or other.aside:
                     clues["aside"] = 1
                 yield Likeness(one.text, other.text, clues)
@@ -42,15 +50,19 @@ def _likenesses(
                 yield Likeness(one.text, alike[0].text, clues)
 
 
-def _compare(one: Name, other: Name, rarity: Rarity, person: bool) -> Clues | None:
-    if one.cjk != other.cjk:
-        in_characters, in_letters = (one, other) if one.cjk else (other, one)
-        return across.compare_readings(in_letters, in_characters, rarity) or across.compare_sounds(
-            in_characters, in_letters, rarity
-        )
+def _across_scripts(one: Name, other: Name, rarity: Rarity, *, transcribed: bool) -> Clues | None:
+    """Likeness in sound is the last resort, for records with no name in the row's script."""
+    in_characters, in_letters = (one, other) if one.cjk else (other, one)
+    clues = across.compare_readings(in_letters, in_characters, rarity)
+    if clues is None and transcribed:
+        return across.compare_sounds(in_characters, in_letters, rarity)
+    return clues
+
+
+def _in_one_script(one: Name, other: Name, rarity: Rarity, person: bool) -> Clues | None:
     script = characters if one.cjk else alphabetic
     compare_names = script.compare_persons if person else script.compare_bodies
     clues: Clues | None = compare_names(one, other, rarity)
-    if one.cjk or (clues and len(clues) == 2):
+    if one.cjk or one.words == other.words:
         return clues
     return across.compare_readings(one, other, rarity) or clues

@@ -6,11 +6,14 @@ from typing import NamedTuple
 
 from placeweave.authority.names import lexicon
 from placeweave.authority.names.scripts import CJK_RUN, WORD, plain
+from placeweave.text import HAN
 
 MAX_CHARACTERS = 300
 """What follows is not read. Comparing two names takes the square of their length."""
 
 _BRACKETED = re.compile(r"""[(（\[〔【<]([^()（）\[\]〔〕【】<>]*)[)）\]〕】>]|["“]([^"“”]+)["”]""")
+# A character that no font had, described by its parts, as in [澗-日+月].
+_COMPOSED_CHARACTER = re.compile(rf"\[\(*([{HAN}])[-+*/@][^\]]*\]")
 _COMMA = re.compile("[,，،]")
 _TRAILING_YEARS = re.compile(r"(?<![\d\-–])(?:\b(?:ca?|b|d|fl)\. ?)?\d{3,4}\??\s*[-–—~－].*$")
 _DIGIT = re.compile(r"\d(?!nd\b|rd\b|d\b)")
@@ -55,10 +58,11 @@ class Heading(NamedTuple):
 def read(text: str, *, person: bool = True) -> Heading:
     """A heading's parts. Only a person's name is inverted at a comma, or has titles."""
     name, years, asides = _split(text[:MAX_CHARACTERS], person)
-    folded = plain(name)
     if not person:
-        return Heading(_corporate(text, folded), years, asides)
-    names = _personal(text, folded)
+        # In "Paris, Texas" a comma does what brackets do.
+        first, *within = [name] if is_corporate(name) else _COMMA.split(name)
+        return Heading(_corporate(text, plain(first)), years, (*asides, *map(str.strip, within)))
+    names = _personal(text, plain(name))
     for aside in asides:
         names += _from_aside(text, names[0] if names else None, aside)
     if names and _NOBODY.fullmatch(" ".join(names[0].words)):
@@ -83,6 +87,7 @@ def _split(text: str, person: bool) -> tuple[str, str, tuple[str, ...]]:
     """The name, the wording of its years, and what else stood in brackets."""
     if _PLAIN_HEADING.fullmatch(text):
         return text, "", ()
+    text = _COMPOSED_CHARACTER.sub(r"\1", text)
     asides = [bracketed or quoted for bracketed, quoted in _BRACKETED.findall(text)]
     name = _BRACKETED.sub(" ", text)
     if not any(map(str.isalnum, name)):

@@ -21,7 +21,7 @@ CORPORATE = _words("words", "corporate")
 UNIMPORTANT = _words("words", "unimportant")
 EMPTY = _words("words", "empty")
 COMMON = _words("words", "common") | _words("chinese", "common")
-COMMONEST = _words("words", "generic") | _words("chinese", "commonest")
+COMMONEST = _words("words", "commonest") | _words("chinese", "commonest")
 
 HAN_TITLES_BEFORE = _longest_first("titles-before")
 HAN_TITLES_AFTER = _longest_first("titles-after")

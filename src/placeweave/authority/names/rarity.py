@@ -16,7 +16,7 @@ INITIAL = 2.5
 """The information in one initial letter, in nats."""
 SYLLABLE = 4.6
 
-_MOST, _LEAST = 8.0, -8.0
+_MOST, _LEAST = 8.0, -12.0
 
 
 class Rarity(dict[str, float]):
@@ -53,7 +53,7 @@ def _usual_share(word: str) -> float:
     if word in lexicon.COMMONEST:
         return 4e-2
     if word in lexicon.COMMON or word in SYLLABLES:
-        return 1e-2
+        return 1.5e-2
     if CJK_RUN.match(word):
         return 2e-3
     return 3e-4 if len(word) < 5 else 3e-5

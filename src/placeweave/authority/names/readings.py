@@ -96,10 +96,10 @@ def of_name(name: Name) -> frozenset[tuple[str, ...]]:
     """The syllables that the name may stand for, family name first. Empty if it is not Chinese."""
     if name.cjk:
         return frozenset(islice(product(*map(of_character, "".join(name.words))), _MAX_READINGS))
-    if len(name.words) > _MAX_SYLLABLES:
+    known = _from_wade_giles()
+    if len(name.words) > _MAX_SYLLABLES or not all(w in known or _syllables(w) for w in name.words):
         return frozenset()
     in_pinyin = [_syllables(word) for word in name.words]
-    known = _from_wade_giles()
     spellings = [[[syllables] for syllables in in_pinyin]] if all(in_pinyin) else []
     if all(word in known for word in name.words):
         written = {w.replace("'", ""): w for w in _SPELLED_WORD.findall(fold(name.text))}

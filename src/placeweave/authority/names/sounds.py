@@ -9,22 +9,25 @@ SKELETON_LENGTH = 3
 _CLASSES = "PFTKSLN"
 _CLASS_OF = str.maketrans("bpfvwdtkgcqszjxlrmn", "PPFFFTTKKKKSSSSLLNN", "aeiouyh")
 _DIGRAPH = re.compile(r"t?s?ch|[td][sz]|c(?=[eiyz])|ph|(?<=[aeo])w(?![aeiouy])|(?<=n)g\b")
-_REPEATED = re.compile(r"(.)\1+")
+_NOT_SIBILANT = {"ph": "f", "w": "", "g": ""}
+_REPEATED = re.compile(r"(.)(?=\1)")
 
-_LETTERS = re.compile(r"shch|t?sch|tch|[cstpzkg]h|t[sz]|cz|sz|ck|qu|dg|ng(?![aeiour])|[a-z]")
-_DOUBLED = re.compile(r"([a-z])\1")
+_LETTERS = re.compile(r"shch|t?sch|tch|[cstpzkg]h|t[sz]|cz|sz|ck|qu|dg|ng(?![aeiour])|[a-zA-Z]")
+# These sound otherwise where they close a syllable, and are then written as capitals.
+_CLOSING = re.compile(r"[lrmn](?![aiouy]|e.|g$)")
 _VOWELS = frozenset("aeiouy")
 
 # The spellings that each Mandarin sound usually stands for, and after the bar, sometimes.
 _STANDS_FOR = {
     "b": "b p | v",
     "p": "p | b ph",
-    "m": "m |",
+    "m": "m M |",
     "f": "f v ph | w",
     "d": "d t | th",
     "t": "t th | d",
-    "n": "n | ng",
-    "l": "l r |",
+    "n": "n | N ng",
+    "l": "l r | L R",
+    "-l": "L R |",
     "g": "g gh | k c qu ck",
     "k": "k c ck qu | ch g kh q",
     "h": "h kh | ch j g wh",
@@ -40,7 +43,7 @@ _STANDS_FOR = {
     "s": "s c | z th sz",
     "y": "y j | i",
     "w": "w v | u o",
-    "-n": "n m ng |",
+    "-n": "N M ng | n m",
     "a": "a | o u",
     "e": "e | o u a",
     "i": "i y | e j",
@@ -51,27 +54,32 @@ _STANDS_FOR = {
 _USUAL, _OCCASIONAL = 2.0, 1.1
 _USUAL_VOWEL, _OCCASIONAL_VOWEL, _OTHER_VOWEL = 1.0, 0.3, -0.8
 _LOST_CONSONANT, _LOST_WEAK, _LOST_VOWEL = -3.0, -0.8, -0.8
-_SILENT = dict.fromkeys(_VOWELS, _LOST_VOWEL) | dict.fromkeys(("r", "h", "w", "gh"), _LOST_WEAK)
+_SILENT = dict.fromkeys(_VOWELS, _LOST_VOWEL) | dict.fromkeys(("R", "h", "w", "gh"), _LOST_WEAK)
 # Syllables whose vowel is there only because Mandarin cannot end on their consonant.
 _BARE = frozenset("bu pu mu fu de te ge ke he le si zi ci shi qi ri xi".split())
 _FINAL_SOUNDS = {"ao": "ao", "ou": "o", "uo": "o", "ei": "e", "ui": "ui", "ie": "e", "ian": "ien"}
 
 
+@lru_cache(maxsize=1 << 16)
 def skeleton(word: str) -> str:
     """The first consonants of a word in Latin letters, in broad classes."""
-    spelled = _DIGRAPH.sub(lambda found: {"ph": "f", "w": "", "g": ""}.get(found[0], "s"), word)
-    return _REPEATED.sub(r"\1", spelled.translate(_CLASS_OF))[:SKELETON_LENGTH]
+    spelled = _DIGRAPH.sub(lambda found: _NOT_SIBILANT.get(found[0], "s"), word)
+    return shortened(spelled.translate(_CLASS_OF))
 
 
 def skeleton_of_characters(characters: str) -> str:
-    consonants = "".join(map(_consonants, characters[: SKELETON_LENGTH + 2]))
-    return _REPEATED.sub(r"\1", consonants)[:SKELETON_LENGTH]
+    return shortened("".join(map(consonants, characters[: SKELETON_LENGTH + 1])))
+
+
+def shortened(classes: str) -> str:
+    return _REPEATED.sub("", classes)[:SKELETON_LENGTH]
 
 
 @cache
-def _consonants(character: str) -> str:
-    sounds = (sound[-1] if sound == "-n" else sound for sound, _ in _sounds(character))
-    return "".join("S" if s in ("c", "q") else skeleton(s) for s in sounds)
+def consonants(character: str) -> str:
+    """The classes of a character's consonants."""
+    sounds = (sound.lstrip("-") for sound, _ in _sounds(character))
+    return "".join({"c": "S", "q": "S", "j": "K"}.get(s) or skeleton(s) for s in sounds)
 
 
 @cache
@@ -119,9 +127,10 @@ def likeness(characters: str, word: str) -> float:
 @lru_cache(maxsize=1 << 12)
 def _letters(word: str) -> tuple[list[str], list[float]]:
     """A word's letters and digraphs, and the cost of leaving each unsounded."""
-    letters = _LETTERS.findall(_DOUBLED.sub(r"\1", word).replace("x", "ks"))
+    single = _REPEATED.sub("", word).replace("x", "ks")
+    letters = _LETTERS.findall(_CLOSING.sub(lambda found: found[0].upper(), single))
     silences = [_SILENT.get(letter, _LOST_CONSONANT) for letter in letters]
-    if letters and letters[-1] in "estd":
+    if letters and letters[-1] in ("e", "s", "t", "d"):
         silences[-1] = 0.0 if letters[-1] == "e" else 2 * _LOST_WEAK
     return letters, silences
 
@@ -131,7 +140,7 @@ def _sounds(character: str) -> tuple[tuple[str, float], ...]:
     """A character's sounds, and the cost of each having no letter."""
     syllable = readings.of_character(character)[-1 if character in "什勒" else 0]
     if syllable == "er":
-        return (("l", _LOST_WEAK),)
+        return (("-l", 2 * _LOST_WEAK),)
     initial, final = readings.SYLLABLES.get(syllable, ("", ""))
     final = _FINAL_SOUNDS.get(final, final).replace("ng", "n")
     sounds = [(initial, _LOST_WEAK if initial in "yw" else _LOST_CONSONANT)] if initial else []

@@ -1,0 +1,84 @@
+"""Which records stand under which keys, as one sorted array.
+
+Each number in it is the start of a key's hash, followed by a record's position.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from placeweave.authority.keys import FAMILY, Keys
+from placeweave.authority.names.rarity import PRIOR_RECORDS
+
+MOST_POSTINGS = 40_000
+"""How many entries one search reads. It takes its rarest keys first."""
+
+_RECORD_BITS = 28
+_RECORD_MASK = (1 << _RECORD_BITS) - 1
+
+Integers = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Hits:
+    """Each record that a search found, ordered by search."""
+
+    search: Integers
+    record: Integers
+    score: Floats
+    """The sum, over the keys that it was found by, of their worth times their rarity."""
+    possible: Floats
+    """For each search, about what a record that had all its words would score."""
+
+
+def entries(keys: pl.Series, records: Integers) -> Integers:
+    """What to merge into the array for these pairs."""
+    return pl.Series(_hashes(keys) | records).unique().to_numpy()
+
+
+class Postings:
+    def __init__(self, entries: Integers, size: int) -> None:
+        self._entries = entries
+        self._population = size + PRIOR_RECORDS
+
+    def counts(self, keys: Sequence[str]) -> Integers:
+        return self._locate(keys)[1]
+
+    def under(self, key: str) -> list[int]:
+        (start,), (count,) = self._locate([key])
+        return [entry & _RECORD_MASK for entry in self._entries[start : start + count].tolist()]
+
+    def hits(self, searches: Sequence[Keys]) -> Hits:
+        owner = np.repeat(np.arange(len(searches)), [len(keys) for keys in searches])
+        worth = np.fromiter(chain.from_iterable(keys.values() for keys in searches), float)
+        starts, counts = self._locate(list(chain.from_iterable(searches)))
+        gains = worth * np.log(self._population / np.maximum(counts, 1))
+        possible = np.bincount(owner, gains * ((counts > 0) | (worth == FAMILY)), len(searches))
+
+        order = np.lexsort((counts, owner))
+        owner, starts, counts, gains = owner[order], starts[order], counts[order], gains[order]
+        before = counts.cumsum() - counts
+        counts = np.clip(MOST_POSTINGS - (before - before[owner.searchsorted(owner)]), 0, counts)
+        places = np.repeat(starts - (counts.cumsum() - counts), counts) + np.arange(counts.sum())
+        pairs = np.repeat(owner << _RECORD_BITS, counts) | self._entries[places] & _RECORD_MASK
+
+        # The pairs come in sorted runs, which a stable sort only has to merge.
+        order = pairs.argsort(kind="stable")
+        pairs = pairs[order]
+        firsts = np.flatnonzero(np.diff(pairs, prepend=-1))
+        scores = np.add.reduceat(np.repeat(gains, counts)[order], firsts)
+        return Hits(pairs[firsts] >> _RECORD_BITS, pairs[firsts] & _RECORD_MASK, scores, possible)
+
+    def _locate(self, keys: Sequence[str]) -> tuple[Integers, Integers]:
+        hashes = _hashes(pl.Series(keys, dtype=pl.String))
+        starts = self._entries.searchsorted(hashes)
+        return starts, self._entries.searchsorted(hashes | _RECORD_MASK, "right") - starts
+
+
+def _hashes(keys: pl.Series) -> Integers:
+    return keys.hash().to_numpy().view(np.int64) & ~_RECORD_MASK
