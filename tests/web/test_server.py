@@ -1,6 +1,7 @@
 """The real command, in a process of its own, with real clients."""
 
 import socket
+from signal import SIGKILL, SIGTERM
 from urllib.parse import urlencode, urlsplit
 
 import httpx
@@ -106,15 +107,17 @@ def test_work_stops_when_the_client_leaves(served):
     until(lambda: not alive(worker))
 
 
-def test_no_worker_outlives_a_killed_server(town, tmp_path, monkeypatch):
+@pytest.mark.parametrize(("stop", "reply"), [(SIGKILL, b""), (SIGTERM, b"HTTP/1.1 503")])
+def test_no_worker_outlives_the_server(town, tmp_path, monkeypatch, stop, reply):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     with (
         placeweave_server("serve", town, "--timeout", 600) as (server, endpoint),
-        send(endpoint, ENDLESS),
+        send(endpoint, ENDLESS) as connection,
     ):
         busy_worker(server)
         workers = server.children(recursive=True)
-        server.kill()
+        server.send_signal(stop)
+        assert connection.recv(12) == reply
         until(lambda: not any(map(alive, workers)), seconds=20)
 
 

@@ -1,5 +1,6 @@
 """From a public query to its HTTP response: formats, the worker pool, and statuses for failures."""
 
+import asyncio
 import re
 from functools import lru_cache
 
@@ -42,6 +43,9 @@ async def respond(
         answer = await pool.answer(site.edition.source, request, site.request.is_disconnected)
     except PlaceweaveError as error:
         return refusal(error)
+    except asyncio.CancelledError:
+        # This is how uvicorn ends the requests that outlast its grace, and it would answer 500.
+        return refusal(BusyError("The server is stopping. Try again."))
     headers = {"cache-control": "no-store"} if _CHANGING.search(text) else None
     return Response(answer.body, media_type=answer.media_type, headers=headers)
 
