@@ -26,6 +26,7 @@ _GROUPS = (
     "export",
     "push",
     "releases",
+    "network",
     "embed",
     "explore",
     "morph",

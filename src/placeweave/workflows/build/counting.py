@@ -92,7 +92,10 @@ class Counting:
 
         shapes = self._positions(table, field)
         if (wide := shapely.get_dimensions(shapes) > 0).any():
-            advice = 'this is no point. Read polygons as a source of kind "zone", and name their ids in columns.region.'
+            advice = (
+                'this is no point. Read polygons as a source of kind "zone", '
+                "and name their ids in columns.region."
+            )
             raise refusal(table, None, table.frame.filter(wide).head(1), [advice])
         located = regions.required(self.regions, source.name).locate(shapes)
         located = located.unique("at", keep="first").with_columns(regions.iri_of("region"))

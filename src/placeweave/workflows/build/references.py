@@ -147,8 +147,9 @@ class References:
         surest = surest.select("written", target="iri").unique()
         if (rivals := surest.filter(pl.col("written").is_duplicated())).height:
             faulty = values.join(rivals, on="written", how="semi", maintain_order="left")
+            choices = dict(rivals.group_by("written").agg(pl.col("target").sort().head(3)).rows())
             problems = (
-                f'"{cell}" could be {" or ".join(sorted(rivals.filter(written=cell)["target"])[:3])}. '
+                f'"{cell}" could be {" or ".join(choices[cell])}. '
                 "Write its id instead, or name its source in the column's settings."
                 for cell in faulty["written"]
             )

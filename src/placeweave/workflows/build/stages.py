@@ -81,7 +81,7 @@ def _derive_from_geometry(build: Build, layout: Layout) -> None:
 
 
 def _add_rules(build: Build) -> None:
-    """The ontology, shapes and queries travel with the release, and the ontology is in its graph."""
+    """A release carries its ontology, shapes and queries, and has the ontology in its graph."""
     project, draft = build.project, build.draft
     for folder in ("ontology", "shapes"):
         own = project.own_files(folder, ".ttl")

@@ -4,12 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
 import polars as pl
 import shapely
 
 from placeweave import triples
-from placeweave.progress import log
 from placeweave.spatial import grid, joins
 from placeweave.spatial.projection import Geometries, Projection
 from placeweave.vocabulary import PW
@@ -69,12 +67,6 @@ def _occupied(build: Build, regions: Cells) -> grid.Cells:
     places = facts.outlines(facts.instances(PW.Place))
     layer = Layer(places.filter(~pl.col("s").is_in(zones.implode())))
     located = regions.locate(layer.shapes)
-    if len(strays := layer.terms[np.setdiff1d(np.arange(len(layer.terms)), located["at"])]):
-        log.warning(
-            "%s places lie far from all the others, so in no region. Check their coordinates: %s",
-            f"{len(strays):,}",
-            ", ".join(strays.head(3).str.strip_chars("<>")),
-        )
     mentioned = [
         facts.frame.select(pl.col(end).filter(pl.col(end).str.starts_with(regions.prefix)).unique())
         .collect()

@@ -6,6 +6,7 @@ from functools import partial
 import polars as pl
 import shapely
 
+from placeweave.progress import log
 from placeweave.spatial import joins
 from placeweave.vocabulary import PW
 from placeweave.workflows.build.context import Build
@@ -81,6 +82,14 @@ def _in_regions(layout: Layout, places: Layer, zones: Layer) -> Iterator[pl.Data
     located = layout.regions.locate(places.shapes)
     yield links(places.terms[located["at"]], PW.inRegion, located["region"])
     yield _meeting(places, PW.inZone, zones)
+    if len(
+        strays := places.terms.filter(~places.terms.is_in(places.terms[located["at"]].implode()))
+    ):
+        log.warning(
+            "%s places lie in no region. If they should, check their coordinates: %s",
+            f"{len(strays):,}",
+            ", ".join(strays.head(3).str.strip_chars("<>")),
+        )
 
 
 def _meeting(places: Layer, predicate: str, areas: Layer) -> pl.DataFrame:
