@@ -11,8 +11,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import chardet
-
 from placeweave.errors import InputError
 from placeweave.progress import log
 
@@ -56,6 +54,8 @@ def read_text(path: Path, *, encoding: str | None = None) -> str:
 
 
 def detect_encoding(data: bytes, name: str) -> str:
+    import chardet
+
     found = chardet.detect(
         data, max_bytes=len(data) + 1, include_encodings=_UNICODE + _LEGACY, compat_names=False
     )

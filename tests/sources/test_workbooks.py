@@ -44,6 +44,7 @@ def test_rows_keep_their_numbers_below_titles_and_gaps(workbook):
     rows = [[], [], [None, "Landmarks"], [], [None, " Name ", "Built"], [None, "Mill", 1805], []]
     table = read_table(workbook(Sites=[*rows, [None, "Hall", "c. 1890"]]))
     assert table.frame.rows() == [("Mill", "1805", 6), ("Hall", "c. 1890", 8)]
+    assert table.positions == {"Name": 2, "Built": 3}
     assert table.where(8, "Built") == 'sites.xlsx, sheet "Sites", row 8, column "Built"'
 
 

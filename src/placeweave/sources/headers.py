@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from statistics import median_high
 
 import polars as pl
@@ -26,7 +27,12 @@ Row = Sequence[str | None]
 
 
 def count_expected(row: Row, expect: Collection[str]) -> int:
-    return len({header_key(cell) for cell in row if cell} & set(map(header_key, expect)))
+    return len({header_key(cell) for cell in row if cell} & _keys(tuple(expect)))
+
+
+@lru_cache(maxsize=16)
+def _keys(names: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(map(header_key, names))
 
 
 def find_header(rows: Sequence[Row], expect: Collection[str]) -> int:

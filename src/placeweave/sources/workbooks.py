@@ -116,11 +116,15 @@ def _cells(book: fastexcel.ExcelReader, name: str, even_hidden: bool) -> pl.Data
     if any(cells.str.contains(_MAYBE_CUT).any() for cells in texts):
         floats = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="float").to_polars()
         texts = pl.DataFrame(map(_with_all_digits, texts, floats))
+    # fastexcel starts at the first column that holds something.
+    skipped = sheet.selected_columns[0].absolute_index if texts.width else 0
+    blanks = [pl.lit(None, pl.String).alias(str(position)) for position in range(skipped)]
     return texts.select(
+        *blanks,
         pl.all()
         .str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "${1}")
         .str.replace(r"^(\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d(?:\.\d+)?)$", "${1}T${2}")
-        .str.replace_all(r"(?:\r|_x000D_)\n?", "\n")
+        .str.replace_all(r"(?:\r|_x000D_)\n?", "\n"),
     )
 
 
