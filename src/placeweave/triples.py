@@ -5,9 +5,10 @@ default graph). Each cell is one term in N-Triples syntax, so equal terms are eq
 line of N-Quads is a concatenation.
 """
 
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from io import BytesIO
+from io import BufferedReader, BytesIO
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
@@ -100,15 +101,31 @@ def read(path: Path) -> pl.DataFrame:
 @contextmanager
 def parsing(path: Path, *, base: str | None = None) -> Iterator[ox.QuadParser]:
     """The quads of an RDF file. A fault met while reading them becomes an `InputError`."""
+    syntax = format_of(plain_name(path))
     try:
-        yield ox.parse(
-            path=path,
-            format=format_of(path),
-            base_iri=base or path.resolve().as_uri(),
-            rename_blank_nodes=True,
-        )
-    except (SyntaxError, OSError) as error:
+        with _opened(path) as stream:
+            # Windows editors start UTF-8 with a mark that RDF's syntaxes do not allow.
+            if stream.peek().startswith(BOM_UTF8):
+                stream.read(len(BOM_UTF8))
+            base = base or path.resolve().as_uri()
+            yield ox.parse(stream, syntax, base_iri=base, rename_blank_nodes=True)
+    except SyntaxError as error:
         raise InputError(f"{path}: {error}") from error
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}.") from error
+
+
+def plain_name(path: Path) -> Path:
+    """The path without the suffix of a compression: `facts.nt` for `facts.nt.gz`."""
+    return path.with_suffix("") if path.suffix.lower() in (".gz", ".bz2", ".xz", ".zst") else path
+
+
+def _opened(path: Path) -> BufferedReader:
+    if plain_name(path) == path:
+        return path.open("rb")
+    from placeweave.unpacking import read_bytes
+
+    return BufferedReader(BytesIO(read_bytes(path)))
 
 
 def format_of(path: Path) -> ox.RdfFormat:

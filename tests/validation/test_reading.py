@@ -1,5 +1,6 @@
 """The Polars readers give what Oxigraph gives, and refuse what it refuses."""
 
+import gzip
 import re
 
 import pytest
@@ -95,3 +96,11 @@ def test_blank_nodes_of_two_files_stay_apart(tmp_path):
     frame = reading.read_graph([file, file])
     assert frame["s"].n_unique() == 2
     assert frame["s"].equals(frame["o"], check_names=False)
+
+
+@pytest.mark.parametrize("suffix", ["nt", "ttl"])
+def test_a_byte_order_mark_or_compression_changes_nothing(tmp_path, suffix):
+    text = '<http://e.org/a> <http://e.org/p> "名" .\n'
+    (marked := tmp_path / f"marked.{suffix}").write_text(text, "utf-8-sig")
+    (packed := tmp_path / f"packed.{suffix}.gz").write_bytes(gzip.compress(text.encode()))
+    assert reading.read_graph([marked, packed])["o"].to_list() == ['"名"'] * 2

@@ -52,11 +52,12 @@ def read_graph(files: Sequence[Path]) -> pl.DataFrame:
 
 
 def _read(file: Path) -> pl.DataFrame:
-    syntax = triples.format_of(file)
+    syntax = triples.format_of(triples.plain_name(file))
+    is_plain = file.is_file() and triples.plain_name(file) == file
     try:
-        if file.is_file() and syntax in (ox.RdfFormat.N_TRIPLES, ox.RdfFormat.N_QUADS):
+        if is_plain and syntax in (ox.RdfFormat.N_TRIPLES, ox.RdfFormat.N_QUADS):
             return _lines(file, syntax)
-        if file.is_file() and syntax == ox.RdfFormat.TURTLE:
+        if is_plain and syntax == ox.RdfFormat.TURTLE:
             return _turtle(file)
     except (_IrregularError, SyntaxError, pl.exceptions.ComputeError):
         # If the file is at fault, Oxigraph will say where.
