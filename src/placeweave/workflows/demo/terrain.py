@@ -1,6 +1,7 @@
 """The hidden structure of the synthetic city, from which every synthetic table is drawn."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -62,11 +63,13 @@ class Terrain:
     bustle: Floats
     """How busy each cell is: about 1 at a centre, and 0 on the river."""
     wealth: Floats
+    """With mean 0 and deviation 1."""
     age: Floats
-    """How old the fabric is. Like `wealth`, it has mean 0 and deviation 1."""
+    """How old the fabric is, on about the same scale. It is oldest in the historic districts."""
 
     @classmethod
-    def of(cls, scale: float | None, seed: int) -> Self:
+    def of(cls, scale: float | None, seed: int, districts: Sequence[str]) -> Self:
+        """The demo's grid, or one with `scale` times the paper's cells. Districts are in WKT."""
         size = round(PAPER_CELLS * scale) if scale else _COLUMNS * _ROWS
         columns = round(math.sqrt(size * _COLUMNS / _ROWS))
         rows = math.ceil(size / columns)
@@ -84,6 +87,8 @@ class Terrain:
         )
         texture, wealth, age = (_smooth(random, size, columns, reach) for reach in (2, 6, 3))
         bustle = (0.12 + np.exp(-metres / 350)) * np.exp(0.45 * texture) * land
+        old = projected(shapely.union_all(shapely.from_wkt(districts)))
+        age = 0.8 * age + 1.8 * np.exp(-shapely.distance(cells, old) / 150) - 0.4
         xy = shapely.get_coordinates(centres)
         return cls(west, south, columns, size, random, xy, land, bustle, wealth, age)
 

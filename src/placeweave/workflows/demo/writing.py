@@ -49,18 +49,15 @@ def is_demo(folder: Path) -> bool:
 
 
 def _synthetic_tables(scale: float | None, seed: int) -> dict[str, pl.DataFrame]:
-    terrain = Terrain.of(scale, seed)
+    terrain = Terrain.of(scale, seed, _column("districts", "geometry"))
     density = _SCALED if scale else _DEMO
     rows = {name: round(each * terrain.size) for name, each in density.items()}
-    brands, tags = (
-        pl.read_csv(_HERE / "data" / f"{name}.csv")["name"] for name in ("brands", "tags")
-    )
     footprints = form.buildings(terrain)
     tables = {
         "area": pl.DataFrame({"geometry": [terrain.outline().wkt]}),
         "neighbourhoods": contemporary.neighbourhoods(terrain),
         "business-areas": contemporary.business_areas(terrain),
-        "pois": contemporary.pois(terrain, rows["pois"], brands.to_list()),
+        "pois": contemporary.pois(terrain, rows["pois"], _column("brands", "name")),
         "people": contemporary.people(terrain, density["people"]),
         "check-ins": contemporary.check_ins(terrain),
         "trips": contemporary.flows(terrain, rows["trips"], reach=7, size=20),
@@ -70,6 +67,10 @@ def _synthetic_tables(scale: float | None, seed: int) -> dict[str, pl.DataFrame]
         "indicators": form.indicators(terrain, footprints),
     }
     if scale:
-        count = round(_FILLER * terrain.size)
-        tables["historic-buildings"] = filler.historic_buildings(terrain, count, tags.to_list())
+        count, tags = round(_FILLER * terrain.size), _column("tags", "name")
+        tables["historic-buildings"] = filler.historic_buildings(terrain, count, tags)
     return tables
+
+
+def _column(table: str, name: str) -> list[str]:
+    return pl.read_csv(_HERE / "data" / f"{table}.csv")[name].to_list()
