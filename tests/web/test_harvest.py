@@ -19,6 +19,7 @@ from placeweave.store.releases import Releases
 from placeweave.vocabulary import LA, PW, SPDX
 from placeweave.web import harvest
 from placeweave.web.app import create_app
+from placeweave.workflows.snapshot import snapshot
 from tests.publish.conftest import publish_town
 
 DCAT = rdflib.Namespace("http://www.w3.org/ns/dcat#")
@@ -145,3 +146,20 @@ def test_schema_org(town):
     assert markup["spatialCoverage"]["geo"]["box"] == "49.0 -11.0 52.0 14.0"
     assert markup["license"] == "https://example.org/licence"
     assert markup["distribution"][0]["contentUrl"] == f"{HOME}/dumps/facts.nt.gz"
+
+
+def test_a_plain_rdf_file_with_graphs_and_a_licence_in_words(tmp_path):
+    (file := tmp_path / "plain.trig").write_text(
+        f'[] a <{VOID.Dataset}> ; <{DCTERMS.license}> "Free to use" .'
+        "<urn:x:graph> { <urn:x:a> <urn:x:b> <urn:x:c> }"
+    )
+    snapshot([file], tmp_path / "releases")
+    with TestClient(create_app(Releases(tmp_path / "releases"), ServeSettings())) as client:
+        assert len(list(graph_at(client, "/dcat.ttl").objects(None, DCAT.downloadURL))) == 2
+        facts, graphs = (
+            gzip.decompress(client.get(f"/dumps/{name}.gz").content)
+            for name in ("facts.nt", "graphs.nq")
+        )
+        assert client.get("/sitemap-1.xml").text.count("<loc>") == 1
+    assert len(list(ox.parse(facts, ox.RdfFormat.N_TRIPLES))) == 2
+    assert graphs == b"<urn:x:a> <urn:x:b> <urn:x:c> <urn:x:graph> .\n"

@@ -11,6 +11,7 @@ import polars as pl
 import shapely
 
 from placeweave import mapping, triples
+from placeweave.mapping.iris import is_valid
 from placeweave.publish import dumps
 from placeweave.store.entities import having
 from placeweave.store.releases import Release
@@ -82,7 +83,7 @@ def schema_org(release: Release, url: Url) -> dict[str, Any]:
         "url": url("/"),
         "version": release.id,
         "datePublished": manifest.created.date().isoformat(),
-        "license": manifest.licence,
+        "license": _licence(release),
         "inLanguage": manifest.language,
         "creator": [{"name": name} for name in manifest.creators],
         "distribution": [
@@ -113,6 +114,12 @@ def _summary(release: Release) -> str:
     return manifest.description or f"{manifest.title}, as linked data: {figures}."
 
 
+def _licence(release: Release) -> str | None:
+    """An RDF file may give its licence in words, where these vocabularies need an IRI."""
+    licence = release.manifest.licence
+    return licence if licence and is_valid(licence) else None
+
+
 def _counts(counts: Iterable[tuple[str, int]]) -> pl.DataFrame:
     return pl.DataFrame(list(counts), {"term": pl.String, "count": pl.Int64}, orient="row")
 
@@ -130,7 +137,7 @@ def _dataset(release: Release, url: Url) -> dict[str, object]:
         "service": f"{document}#service",
         "title": manifest.title,
         "description": _summary(release),
-        "licence": manifest.licence,
+        "licence": _licence(release),
         "created": manifest.created.isoformat(timespec="seconds"),
         "release": release.id,
         "base": manifest.base,
@@ -153,7 +160,7 @@ def _dumps(release: Release, url: Url, folder: Path | None) -> list[dict[str, ob
             "title": dump.title,
             "url": url(f"/dumps/{dump.name}"),
             "media_type": _MEDIA_TYPES + dump.media_type,
-            "licence": release.manifest.licence,
+            "licence": _licence(release),
         }
         if folder:
             row["checksum"] = f"{url(VOID_PATH)}#checksum-{dump.name}"

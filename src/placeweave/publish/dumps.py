@@ -2,9 +2,11 @@
 
 import gzip
 from dataclasses import dataclass
+from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
 
+import polars as pl
 from filelock import FileLock
 
 from placeweave import files, triples
@@ -22,22 +24,29 @@ _COMPRESSION = 3
 class Dump:
     name: str
     title: str
-    media_type: str
     roles: tuple[Role, ...]
+    named: bool
+    """Whether it holds the named graphs of those parts, or else their default graph."""
+
+    @property
+    def media_type(self) -> str:
+        return "application/n-quads" if self.named else "application/n-triples"
 
 
-_DUMPS = (
-    Dump("facts.nt.gz", "The default graph", "application/n-triples", quads.DEFAULT_GRAPH),
-    Dump("predictions.nq.gz", "Model results, not facts", "application/n-quads", ("results",)),
+_FACTS = Dump("facts.nt.gz", "The default graph", quads.DEFAULT_GRAPH, named=False)
+_NAMED = (
+    # Only RDF files that are served as they are have named graphs among their facts.
+    Dump("graphs.nq.gz", "The named graphs", ("facts",), named=True),
+    Dump("predictions.nq.gz", "Model results, not facts", ("results",), named=True),
 )
 
 
-def offered(release: Release) -> list[Dump]:
+@lru_cache(maxsize=8)
+def offered(release: Release) -> tuple[Dump, ...]:
     """The dumps that a release has, whether or not they are made yet."""
-    facts, predictions = _DUMPS
-    if any(part.triples for part in release.parts("results")):
-        return [facts, predictions]
-    return [facts]
+    in_graphs = pl.col("g").count()
+    named = (d for d in _NAMED if release.quads(*d.roles).select(in_graphs).collect().item())
+    return (_FACTS, *named)
 
 
 def make(release: Release) -> Path:
@@ -67,5 +76,5 @@ def _write(release: Release, dump: Dump, path: Path) -> None:
         gzip.GzipFile("", "wb", _COMPRESSION, file, mtime=0) as packed,
     ):
         for frame in quads.stream(release, *dump.roles):
-            triples.write(frame, lines := BytesIO())
+            triples.write(frame.filter(pl.col("g").is_not_null() == dump.named), lines := BytesIO())
             packed.write(lines.getbuffer())
