@@ -1,0 +1,65 @@
+"""`build` on the demo's city: in full beside Oxigraph's bare load, unchanged, and after an edit.
+
+`python -m benchmarks.building 10` builds the city at ten times the first paper's size.
+"""
+
+import shutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.harness import PLACEWEAVE, ROOT, Figure, Size, command, seconds, work_folder
+from placeweave.store.releases import Releases
+from placeweave.workflows.build import build
+from placeweave.workflows.demo import write_project
+
+
+def run(size: Size) -> Iterator[Figure]:
+    return at_scale(1 if size == "large" else None)
+
+
+def at_scale(scale: float | None, *, with_peer: bool = True) -> Iterator[Figure]:
+    with TemporaryDirectory(dir=work_folder("building")) as scratch:
+        folder = write_project(Path(scratch, "city"), scale=scale)
+        arguments = [*PLACEWEAVE, "-C", folder, "build"]
+        full = command(arguments)
+        release = Releases(folder / "releases").current()
+        work = f"build, {release.manifest.triples:,} triples"
+        bare = _bare_load(release.part_files(), Path(scratch)) if with_peer else None
+        peer = "Oxigraph's load and optimise"
+        yield Figure(work, "command line", full.seconds, "s", full.megabytes, peer, bare)
+
+        unchanged = command(arguments)
+        yield Figure(
+            "build, no change", "command line", unchanged.seconds, "s", unchanged.megabytes
+        )
+        _move_a_building(folder)
+        edited = command(arguments)
+        work = "build, one heritage row renamed and moved"
+        yield Figure(work, "command line", edited.seconds, "s", edited.megabytes)
+        _move_a_building(folder)
+        yield Figure(work, "Python", seconds(lambda: build(folder)), "s")
+
+
+def _bare_load(part_files: list[Path], scratch: Path) -> float:
+    with (whole := scratch / "all.nq").open("wb") as target:
+        for file in part_files:
+            with file.open("rb") as part:
+                shutil.copyfileobj(part, target)
+    peer = [sys.executable, "-m", "benchmarks.oxigraph_peer", scratch / "store", whole]
+    return command(peer, cwd=ROOT).seconds
+
+
+def _move_a_building(folder: Path) -> None:
+    import polars as pl
+
+    table = pl.read_csv(file := folder / "data" / "buildings.csv", infer_schema=False)
+    table[0, "name"] += " Annex"
+    table[0, "longitude"] = f"{float(table[0, 'longitude']) + 0.002:.5f}"
+    table.write_csv(file)
+
+
+if __name__ == "__main__":
+    for figure in at_scale(float(sys.argv[1]), with_peer=False):
+        print(figure, flush=True)
