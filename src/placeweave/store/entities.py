@@ -82,12 +82,15 @@ class Entities:
 
     def links(self, iri: str, direction: Direction) -> dict[str, pl.Series]:
         """For each property, the numbers of the nodes at the other end, in order of their names."""
-        if (found := self.find([iri])).is_empty():
-            return {}
-        table, node = self._links[direction], found["node"]
-        start, end = table["node"].search_sorted(pl.concat([node, node + 1]), "left")
-        groups = table[start:end].partition_by("property", as_dict=True)
-        return {property: group["other"] for (property,), group in groups.items()}
+        links = self.links_of(self.find([iri])["node"], direction)
+        groups = links.partition_by("property", as_dict=True)
+        return {name: group["other"] for (name,), group in groups.items()}
+
+    def links_of(self, nodes: pl.Series, direction: Direction) -> pl.DataFrame:
+        """The `node`, `property` and `other` of every link that these nodes have."""
+        table = self._links[direction]
+        starts, ends = (table["node"].search_sorted(it, "left") for it in (nodes, nodes + 1))
+        return table[pl.int_ranges(starts, ends, eager=True).explode().drop_nulls()]
 
     def members(self, *classes: str) -> pl.Series:
         """The numbers of the nodes that have any of these types, in order of name within each."""

@@ -12,7 +12,7 @@ from placeweave.resources import built_in
 from placeweave.store.drafts import drafting
 from placeweave.store.manifest import Description, RunEntry
 from placeweave.store.releases import Releases
-from placeweave.vocabulary import PW, RDF, RDFS
+from placeweave.vocabulary import FOAF, PW, RDF, RDFS, SKOS
 from tests.querying import client_of
 
 BASE = "https://data.example.org/town/"
@@ -44,6 +44,13 @@ def model_run(folder):
     alike = {"subject": f"{BASE}cell/west", "value": f"{BASE}cell/east", "score": 0.9, "rank": 1}
     with run_drafts.drafting(folder, plan) as draft:
         (draft.folder / "report.html").write_text("<h1>The report</h1>")
+        (draft.folder / "low.png").write_bytes(b"A picture")
+        form = [
+            (f"<{BASE}cell/west>", f"<{PW.formType}>", f"<{draft.iri}/form-type/1>"),
+            (f"<{draft.iri}/form-type/1>", f"<{RDF.type}>", f"<{PW.FormType}>"),
+            (f"<{draft.iri}/form-type/1>", f"<{SKOS.prefLabel}>", '"Low and open"@en'),
+            (f"<{draft.iri}/form-type/1>", f"<{FOAF.depiction}>", f"<{draft.iri}/file/low.png>"),
+        ]
         predicted = pl.DataFrame([guess | {"value": f"{BASE}person/%E8%98%87"}])
         return draft.finish(
             label="A trial run",
@@ -52,8 +59,9 @@ def model_run(folder):
             results=[
                 results.predictions(draft.iri, predicted),
                 results.neighbours(draft.iri, pl.DataFrame([alike])),
+                pl.DataFrame(form, schema=triples.SCHEMA, orient="row"),
             ],
-            published=["report.html"],
+            published=["report.html", "low.png"],
         )
 
 
@@ -77,7 +85,8 @@ def town(tmp_path_factory):
         for file in (*axioms, *built_in("shapes").glob("*.ttl")):
             draft.copy(file, f"{file.parent.name}/{file.name}")
         draft.copy(folder / "sites.rq", "sparql/sites.rq")
-        draft.copy(run.folder / "report.html", f"runs/{run.id}/report.html")
+        for name in run.published:
+            draft.copy(run.folder / name, f"runs/{run.id}/{name}")
         about = Description(title="Town & <Co>", base=BASE, creators=("Town Library 100%",))
         runs = [RunEntry(id=run.id, iri=run.iri, stale=True)]
         with draft.loading(None):

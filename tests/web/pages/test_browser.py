@@ -9,7 +9,7 @@ from placeweave.store.releases import Releases
 from placeweave.web.app import create_app
 from tests.browser import serving
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")

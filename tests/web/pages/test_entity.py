@@ -1,5 +1,7 @@
 import json
+import re
 
+from tests.querying import client_of
 from tests.web.pages.conftest import SHOPS
 from tests.web.pages.reading import BASE, get
 
@@ -61,6 +63,24 @@ def test_similar_places_have_a_map_of_their_own(client):
         ("East cell", "model"),
         ("West cell", "focus"),
     ]
+
+
+def test_a_form_type_has_its_pictures_and_a_map_of_its_cells(client):
+    cell = get(client, "/cell/west")
+    assert "Form type Low and open" in cell.sections["results"]
+    (picture,) = [address for address in cell.values("src") if address.endswith(".png")]
+    assert client.get(picture).content == b"A picture"
+    form_type = get(client, picture.replace("file/low.png", "form-type/1"))
+    assert drawn(form_type) == [[("West cell", "model")]]
+
+
+def test_each_class_of_a_built_project_has_a_page(built_demo):
+    with client_of(built_demo) as client:
+        lists = [link for link in get(client, "/browse").values("href") if "class=" in link]
+        assert len(lists) > 30
+        for address in lists:
+            first = re.search('<li><span><a href="(.*?)"', client.get(address).text)[1]
+            assert "This record as data" in get(client, first).text
 
 
 def test_a_run_shows_scores_and_settings_and_links_its_report(client, town):

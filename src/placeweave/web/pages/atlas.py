@@ -110,15 +110,14 @@ def _filtered(catalogue: Catalogue, table: pl.DataFrame, *iris: str) -> pl.DataF
 
 def _linked_to(catalogue: Catalogue, iri: str) -> pl.Series:
     """The nodes that link to the IRI or, if it is a tag, to any narrower one."""
-    entities, wanted = catalogue.entities, [iri]
-    found: list[pl.Series] = []
-    for name in wanted:
-        links = entities.links(name, "in")
-        found += links.values()
-        if (narrower := links.get(SKOS.broader)) is not None:
-            terms = entities.nodes["term"].gather(narrower)
-            wanted += [term[1:-1] for term in terms if term[1:-1] not in wanted]
-    return joined(found)
+    entities = catalogue.entities
+    reached = newest = entities.find([iri])["node"]
+    while len(newest):
+        links = entities.links_of(newest, "in")
+        narrower = links.filter(pl.col("property").cast(pl.String) == SKOS.broader)["other"]
+        newest = narrower.filter(~narrower.is_in(reached.implode())).unique()
+        reached = joined([reached, newest])
+    return entities.links_of(reached, "in")["other"]
 
 
 @router.get("/map/backdrop.json")

@@ -20,11 +20,22 @@ from placeweave.store.manifest import RunEntry
 from placeweave.store.releases import Release
 from placeweave.store.results import Result
 from placeweave.store.search import Search
-from placeweave.vocabulary import compact
+from placeweave.vocabulary import PROV, RDF, SKOS, SOSA, SSSOM, compact
 from placeweave.web.pages import places
 from placeweave.web.pages.addresses import address, addresses
 from placeweave.web.pages.rendering import is_web_address, render
 from placeweave.web.site import CurrentSite, Site
+
+# Other vocabularies' terms that a build uses, and whose own names would puzzle a reader.
+_WORDS = {
+    PROV.wasDerivedFrom: "source",
+    RDF.type: "class",
+    SKOS.prefLabel: "name",
+    SOSA.hasFeatureOfInterest: "observed in",
+    SOSA.hasSimpleResult: "value",
+    SOSA.observedProperty: "indicator",
+    SSSOM.mapping_justification: "justification",
+}
 
 
 @dataclass(frozen=True)
@@ -198,7 +209,7 @@ def is_iri(text: str) -> bool:
 
 
 def _in_words(term: Link) -> str:
-    label = term.label if term.labelled else _tail(term.iri)
+    label = term.label if term.labelled else _WORDS.get(term.iri) or _tail(term.iri)
     return label[:1].upper() + label[1:]
 
 

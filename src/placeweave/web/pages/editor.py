@@ -30,6 +30,7 @@ def editor(catalogue: CurrentCatalogue, example: str = "", about: str = "") -> R
     settings = {
         "endpoint": site.url("/sparql"),
         "resource": site.url("/resource"),
+        "base": site.base,
         "prefixes": PREFIXES,
         "classes": list(classes)[:_MOST_TERMS],
         "properties": list(properties)[:_MOST_TERMS],

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import pyoxigraph as ox
 
 from placeweave.store.engine import IRI
+from placeweave.store.manifest import RunEntry
 from placeweave.store.results import native
 from placeweave.vocabulary import MLS, PROV, PW, RDF
 from placeweave.web.pages.catalogue import Catalogue, Link
@@ -15,6 +16,7 @@ from placeweave.web.pages.values import Row, Table, Value, Values
 
 _UNSAID = (PW.subject, PROV.wasGeneratedBy, RDF.type)
 _MOST_RECORDS = 50
+_MOST_ON_MAP = 5000
 _FEW = 4
 _RANKED = {PW.property, PW.value, PW.score, PW.rank}
 
@@ -39,6 +41,7 @@ class RunResults:
     measurements: list[Row]
     features: str | None
     """The places that the results name, as GeoJSON."""
+    unmapped: int
 
 
 @dataclass(frozen=True)
@@ -58,43 +61,44 @@ def results_about(catalogue: Catalogue, iri: str) -> list[RunResults]:
     for row in catalogue.ask("results", entity=entity).terms():
         triple = ox.Triple(row["node"] or entity, row["property"], row["value"])
         graphs[row["run"].value].append(triple)
-    values = Values(catalogue, rounded=True)
-    found = []
-    for run in (run for run in catalogue.runs.values() if run.iri in graphs):
-        nodes = by_subject(graphs[run.iri])
-        places = _places(catalogue, iri, nodes)
-        rows = values.rows(nodes.pop(entity, {}), omit=[PROV.wasGeneratedBy, PW.vectorRow])
-        numbers = [row for row in rows if row.values[0].numeric]
-        measurements = numbers if len(numbers) > _FEW else []
-        own = [row for row in rows if row not in measurements]
-        kinds: dict[str, dict[str, Properties]] = defaultdict(dict)
-        for node, record in sorted(nodes.items(), key=lambda item: _by_rank(item[1])):
-            types = catalogue.ontology.most_specific(map(native, record[RDF.type]))
-            kinds[min(types, default=PW.Result)][node.value] = record
-        findings = [_findings(values, kind, kinds[kind]) for kind in sorted(kinds, reverse=True)]
-        if findings or rows:
-            link = catalogue.name(run.iri)
-            found.append(RunResults(link, run.stale, findings, own, measurements, places))
-    return found
+    runs = (run for run in catalogue.runs.values() if run.iri in graphs)
+    found = (_run_results(catalogue, iri, run, by_subject(graphs[run.iri])) for run in runs)
+    return [results for results in found if results.findings or results.own or results.measurements]
 
 
-def _places(catalogue: Catalogue, iri: str, nodes: Subjects) -> str | None:
-    """The places most like the entity or, for a form type, its cells."""
-    places = [
-        native(value)
-        for record in nodes.values()
-        if IRI(PW.Neighbour) in record[RDF.type]
-        for value in record[PW.value]
-    ]
+def _run_results(catalogue: Catalogue, iri: str, run: RunEntry, nodes: Subjects) -> RunResults:
+    values, places = Values(catalogue, rounded=True), _places(catalogue, iri, nodes)
+    rows = values.rows(nodes.pop(IRI(iri), {}), omit=[PROV.wasGeneratedBy, PW.vectorRow])
+    numbers = [row for row in rows if row.values[0].numeric]
+    measurements = numbers if len(numbers) > _FEW else []
+    kinds: dict[str, dict[str, Properties]] = defaultdict(dict)
+    for node, record in sorted(nodes.items(), key=lambda item: _by_rank(item[1])):
+        types = catalogue.ontology.most_specific(map(native, record[RDF.type]))
+        kinds[min(types, default=PW.Result)][node.value] = record
+    return RunResults(
+        run=catalogue.name(run.iri),
+        stale=run.stale,
+        findings=[_findings(values, kind, kinds[kind]) for kind in sorted(kinds, reverse=True)],
+        own=[row for row in rows if row not in measurements],
+        measurements=measurements,
+        features=_features(catalogue, iri, places[:_MOST_ON_MAP]),
+        unmapped=len(places[_MOST_ON_MAP:]),
+    )
+
+
+def _places(catalogue: Catalogue, iri: str, nodes: Subjects) -> list[str]:
+    """The entities most like this one or, for a form type, its cells."""
     if IRI(PW.FormType) in nodes[IRI(iri)][RDF.type]:
-        places = [
-            row["member"] for row in catalogue.ask("form-type-members", entity=IRI(iri)).rows()
-        ]
+        return [row["member"] for row in catalogue.ask("form-type-members", entity=IRI(iri)).rows()]
+    neighbours = (record for record in nodes.values() if IRI(PW.Neighbour) in record[RDF.type])
+    return [native(value) for record in neighbours for value in record[PW.value]]
+
+
+def _features(catalogue: Catalogue, iri: str, places: list[str]) -> str | None:
     if catalogue.places.among(catalogue.entities.find(places)["node"]).is_empty():
         return None
-    return catalogue.features(
-        {place: {"role": "model"} for place in places} | {iri: {"role": "focus"}}
-    )
+    marks = {place: {"role": "model"} for place in places}
+    return catalogue.features(marks | {iri: {"role": "focus"}})
 
 
 def _by_rank(record: Properties) -> tuple[str, float]:
@@ -126,7 +130,10 @@ def _ranked(values: Values, records: Collection[Properties]) -> list[Row]:
         name = next(map(native, record[PW.property]), PW.Neighbour)
         score = " ".join(values.of(node).text for node in record[PW.score])
         rows[name] += [replace(values.of(node), note=score) for node in record[PW.value]]
-    return [Row(values.catalogue.term(name), ranked) for name, ranked in rows.items()]
+    terms = {name: values.catalogue.term(name) for name in rows}
+    if PW.Neighbour in terms:
+        terms[PW.Neighbour] = replace(terms[PW.Neighbour], label="Most alike")
+    return [Row(terms[name], ranked) for name, ranked in rows.items()]
 
 
 def run_record(catalogue: Catalogue, iri: str) -> RunRecord | None:

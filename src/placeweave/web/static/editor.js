@@ -22,16 +22,21 @@ function completeFromOntology() {
   }
 }
 
+/** A geometry is taken for that of the nearest IRI to its left, whose name follows that IRI. */
+function feature(cells, position) {
+  const owner = cells.slice(0, position).findLastIndex(({ type }) => type === "uri");
+  const iri = cells[owner]?.value;
+  const [label = iri, ...others] = [...cells.slice(owner + 1), ...cells.slice(0, owner + 1)]
+    .filter(({ type, datatype }) => type === "literal" && datatype !== WKT)
+    .map(({ value }) => value);
+  const properties = { label, note: others.join(" · "), href: iri && pageOf(iri), role: "site" };
+  return { type: "Feature", geometry: fromWkt(cells[position].value), properties };
+}
+
 function features(results) {
-  return (results?.getBindings() ?? []).flatMap((row) => {
-    const cells = Object.values(row);
-    const iri = cells.find(({ type }) => type === "uri")?.value;
-    const texts = cells.filter(({ type, datatype }) => type === "literal" && datatype !== WKT);
-    const [label = iri, ...others] = texts.map(({ value }) => value);
-    const properties = { label, note: others.join(" · "), href: iri && pageOf(iri), role: "site" };
-    return cells
-      .filter(({ datatype }) => datatype === WKT)
-      .map(({ value }) => ({ type: "Feature", geometry: fromWkt(value), properties }));
+  return (results.getBindings() ?? []).flatMap((row) => {
+    const cells = results.getVariables().flatMap((name) => row[name] ?? []);
+    return cells.flatMap(({ datatype }, position) => (datatype === WKT ? feature(cells, position) : []));
   });
 }
 
@@ -64,8 +69,9 @@ class ResultsTable extends Yasgui.Yasr.plugins.table {
   /** An IRI leads to its page here, wherever the IRI itself points. */
   getUriLinkFromBinding({ value }, prefixes = {}) {
     const [prefix, start] = Object.entries(prefixes).find(([, iri]) => value.startsWith(iri)) ?? [];
-    const text = start ? `${prefix}:${value.slice(start.length)}` : value;
-    return element("a", { className: "iri", href: pageOf(value) }, text).outerHTML;
+    let text = value.startsWith(settings.base) ? `…/${value.slice(settings.base.length)}` : value;
+    if (start) text = `${prefix}:${value.slice(start.length)}`;
+    return element("a", { className: "iri", href: pageOf(value), title: value }, text).outerHTML;
   }
 
   /** Values are sorted and filtered as text or numbers, and never read as HTML. */
