@@ -42,6 +42,10 @@ def scores(size: Size) -> Iterator[Figure]:
         work = f"New York, {run.label}"
         baseline = {"peer": "frequency baseline", "peer_value": summary["baseline_mrr"]}
         yield Figure(work, "Python", summary["mrr"], "test MRR", **baseline)
+        baseline["peer_value"] = summary["baseline_mean_relation_mrr"]
+        yield Figure(
+            work, "Python", summary["mean_relation_mrr"], "mean MRR of relations", **baseline
+        )
         yield Figure(work, "Python", summary["hits_at_10"], "test Hits@10")
         yield Figure(work, "Python", summary["seconds"], "s")
         for name, by_layer in summary["comparison"].items():

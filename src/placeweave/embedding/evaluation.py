@@ -1,6 +1,7 @@
 """Scores of a model on held-out triples: overall, by direction, by layer and by relation."""
 
 from dataclasses import dataclass
+from statistics import fmean
 
 import numpy as np
 
@@ -27,6 +28,8 @@ class Evaluation:
     headline: Scores
     layers: dict[str, Scores]
     relations: dict[int, Scores]
+    mean_relation_mrr: float
+    """Each relation of the headline counts once, so that a large, easy one cannot carry it."""
 
 
 class Validation:
@@ -64,10 +67,12 @@ def evaluate(scorer: Scorer, graph: Graph) -> Evaluation:
         return Scores(Metrics.of(some), Metrics.of(some[:, 0]), Metrics.of(some[:, 1]))
 
     layers, relations = _layers(graph, triples), triples[:, 1]
+    by_relation = {int(r): scores(np.flatnonzero(relations == r)) for r in np.unique(relations)}
     return Evaluation(
         scores(slice(len(headline))),
         {str(name): scores(np.flatnonzero(layers == name)) for name in np.unique(layers)},
-        {int(r): scores(np.flatnonzero(relations == r)) for r in np.unique(relations)},
+        by_relation,
+        fmean(scored.both.mrr for r, scored in by_relation.items() if graph.relations[r].scored),
     )
 
 

@@ -8,6 +8,8 @@ from typing import Any, Literal
 from placeweave.embedding.models import FAST_MODELS, KERNEL, image_shape
 from placeweave.errors import InputError, suggestion
 
+_LARGE = 25_000
+
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
@@ -42,7 +44,9 @@ class Recipe:
             )
 
 
-def recipe_for(model: str | None = None, preset: str = "default", **changes: Any) -> Recipe:
+def recipe_for(
+    model: str | None = None, preset: str = "default", *, entities: int = 0, **changes: Any
+) -> Recipe:
     """A preset's recipe for a model, or for its own default model. A change of None is none."""
     presets = tomllib.loads(Path(__file__).with_name("presets.toml").read_text("utf-8"))
     if preset not in presets:
@@ -53,4 +57,5 @@ def recipe_for(model: str | None = None, preset: str = "default", **changes: Any
     if (values := models.get(model if model in FAST_MODELS else "other")) is None:
         raise InputError(f'The preset "{preset}" is for {" and ".join(models)}, not for {model}.')
     given = {name: value for name, value in changes.items() if value is not None}
-    return Recipe(model=model, **values | given)
+    large = values.pop("large", {})
+    return Recipe(model=model, **values | (large if entities > _LARGE else {}) | given)

@@ -3,17 +3,18 @@
 import time
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path
 from typing import Any
 
 from placeweave.embedding.evaluation import Evaluation, evaluate
 from placeweave.embedding.graph import Graph
+from placeweave.embedding.layers import HISTORICAL
 from placeweave.embedding.models import FAST_MODELS, Frequency
 from placeweave.embedding.recipes import Recipe, recipe_for
 from placeweave.embedding.trained import TrainedModel
 from placeweave.embedding.training import Training, train
 from placeweave.progress import log
 from placeweave.project.embedding import EmbedSettings
+from placeweave.provenance.drafts import Draft
 from placeweave.workflows.embed.writeback import relation_name
 
 
@@ -33,6 +34,8 @@ class Outcome:
             "model": self.model.recipe.model,
             **asdict(headline.both),
             "baseline_mrr": self.baseline.headline.both.mrr,
+            "mean_relation_mrr": self.evaluation.mean_relation_mrr,
+            "baseline_mean_relation_mrr": self.baseline.mean_relation_mrr,
             "validation_mrr": self.training.best.mrr,
             "heads": asdict(headline.heads),
             "tails": asdict(headline.tails),
@@ -50,9 +53,10 @@ class Outcome:
         }
 
 
-def recipe_of(settings: EmbedSettings) -> Recipe:
+def recipe_of(settings: EmbedSettings, entities: int) -> Recipe:
     names = {"dimensions", "rate", "regularisation", "epochs", "patience", "seed"}
-    recipe = recipe_for(settings.model, settings.preset, **settings.model_dump(include=names))
+    changes = settings.model_dump(include=names)
+    recipe = recipe_for(settings.model, settings.preset, entities=entities, **changes)
     if recipe.model in FAST_MODELS:
         return recipe
     from placeweave.embedding.pykeen_models import model_class
@@ -61,24 +65,25 @@ def recipe_of(settings: EmbedSettings) -> Recipe:
 
 
 def fit(
+    draft: Draft,
     graph: Graph,
-    settings: EmbedSettings,
+    recipe: Recipe,
     visits: Mapping[str, float],
     *,
+    device: str,
     deadline: float | None,
-    checkpoint: Path,
     name: str,
 ) -> Outcome:
     """Train a model and score it beside the baseline, by a deadline on the monotonic clock."""
-    start, recipe = time.monotonic(), recipe_of(settings)
+    start = time.monotonic()
     baseline = evaluate(Frequency(graph), graph)
     training = train(
         graph,
         recipe,
         visits=visits,
         seconds=None if deadline is None else deadline - time.monotonic(),
-        checkpoint=checkpoint,
-        device=settings.device,
+        checkpoint=draft.scratch / f"history-{visits.get(HISTORICAL, 1)}.safetensors",
+        device=device,
         description=f"Training {name}",
     )
     model = TrainedModel(graph, recipe, training.weights)

@@ -43,6 +43,11 @@ def write_report(draft: Draft, label: str, outcome: Outcome, comparison: Compari
         "Frequency baseline": baseline,
     }
     report.table(["", *_MEASURES], ([name, *_cells(metrics)] for name, metrics in rows.items()))
+    report.prose(
+        "Large and easy relations, such as a cell's level, weigh most in these. With each relation "
+        f"counted once, the MRR is {outcome.evaluation.mean_relation_mrr:.3f}, and the baseline's "
+        f"is {outcome.baseline.mean_relation_mrr:.3f}."
+    )
     if comparison:
         _comparison(report, comparison, outcome.visits[HISTORICAL])
     _curves(report, outcome)

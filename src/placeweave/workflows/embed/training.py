@@ -1,7 +1,6 @@
 """`embed train`: from a release, or a folder of triples, to finished runs."""
 
 import hashlib
-import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -27,6 +26,7 @@ from placeweave.store.entities import having
 from placeweave.store.releases import Release
 from placeweave.vocabulary import PROV, PW
 from placeweave.workflows.embed import writeback
+from placeweave.workflows.embed.budget import Budget
 from placeweave.workflows.embed.embeddings import STAGE
 from placeweave.workflows.embed.graphs import read_graph
 from placeweave.workflows.embed.outcomes import Outcome, fit, recipe_of
@@ -45,8 +45,7 @@ def train(folder: Path, *, layer: str | None = None, **changes: Any) -> list[Run
     from placeweave.workflows.build import build
 
     project = Project.open(folder)
-    settings = changed(project.settings.embed, changes)
-    recipe_of(settings)
+    settings = _changed(project.settings.embed, changes)
     runs = train_release(build(folder), project.runs, settings, layer=layer)
     build(folder)
     return runs
@@ -58,50 +57,44 @@ def train_release(
     """Train on a release, and leave the finished runs in a folder for a build to publish."""
     if layer is not None and layer not in MODELS:
         raise InputError(f'There is no layer "{layer}". {suggestion(layer, MODELS)}')
-    budget = _Budget(settings.max_seconds)
+    budget = Budget(settings.max_seconds)
     morph, form_types = _form_types(runs) if settings.form_types else (None, None)
     whole = read_graph(release, shares=settings.split, seed=settings.seed, form_types=form_types)
-    size = layers.sizes(whole)
+    recipe = recipe_of(settings, len(whole.entities))
+    recorded = settings.model_dump(mode="json", exclude={"device"}) | asdict(recipe)
     names = [layer] if layer else _trainable(whole)
     control = settings.control and len(names) == len(MODELS)
-    work = {
-        name: sum(size[part] for part in layers.layers_of(name) - {layers.SPATIAL})
-        for name in names
-    }
-    budget.work = sum(work.values()) + control * work.get(COMBINED, 0)
+    size = layers.sizes(whole)
+    size[COMBINED] = size[HISTORICAL] + size[CONTEMPORARY]
+    budget.work = sum(size[name] for name in names) + control * size[COMBINED]
 
     finished: dict[str, Run] = {}
     for name in names:
+        graph = layers.subgraph(whole, layers.layers_of(name))
         plan = Plan(
             stage=STAGE,
             base=release.manifest.base,
             release=release.id,
             facts_hash=release.manifest.facts_hash,
             seed=settings.seed,
-            settings=_recorded(settings) | {"layer": name, "form_types": morph and morph.iri},
+            settings=recorded | {"layer": name, "form_types": morph and morph.iri},
         )
+        deadline = budget.share(size[name])
         if name != names[-1] and (done := _finished_before(plan, runs)):
             log.info("%s is trained already, in run %s.", MODELS[name], done.id)
-            finished[name], budget.work = done, budget.work - work[name]
+            finished[name] = done
             continue
-        graph = layers.subgraph(whole, layers.layers_of(name))
         with drafting(runs, plan) as draft:
             label = f"{MODELS[name]}, the {name} model"
             visits = layers.visits(graph, settings.history_weight)
-            outcome = _fit(draft, graph, settings, visits, budget.share(work[name]), label)
-            comparison = {}
+            outcome = fit(
+                draft, graph, recipe, visits, device=settings.device, deadline=deadline, name=label
+            )
+            comparison: Comparison = {}
             if name == COMBINED and control:
-                unweighted = layers.visits(graph, history_weight=1)
-                other = outcome
-                if unweighted != visits:
-                    deadline = budget.share(work[name])
-                    other = _fit(draft, graph, settings, unweighted, deadline, "M3, unweighted")
-                comparison = {
-                    "M2": finished[HISTORICAL].summary["layers"],
-                    "M3, weighted": outcome.summary()["layers"],
-                    "M3, unweighted": other.summary()["layers"],
-                    "M1": finished[CONTEMPORARY].summary["layers"],
-                }
+                comparison = _compared(
+                    draft, outcome, finished, settings.device, budget.share(size[name])
+                )
             finished[name] = _finish(
                 draft,
                 outcome,
@@ -118,10 +111,10 @@ def train_triples(folder: Path, runs: Path | None = None, **changes: Any) -> Run
 
     The run goes into the folder `runs`, or else into the user's cache.
     """
-    settings = changed(EmbedSettings(), changes)
-    deadline = _Budget(settings.max_seconds).share(1)
-    recorded = _recorded(settings)
+    settings = _changed(EmbedSettings(), changes)
+    deadline = Budget(settings.max_seconds).share(1)
     graph = read_folder(folder)
+    recipe = recipe_of(settings, len(graph.entities))
     digest = hashlib.sha256("".join(files.sha256(folder / name) for name in FILES).encode())
     plan = Plan(
         stage=STAGE,
@@ -129,16 +122,17 @@ def train_triples(folder: Path, runs: Path | None = None, **changes: Any) -> Run
         release=folder.resolve().name,
         facts_hash=digest.hexdigest(),
         seed=settings.seed,
-        settings={name: recorded[name] for name in (*asdict(recipe_of(settings)), "max_seconds")},
+        settings=asdict(recipe) | {"max_seconds": settings.max_seconds},
     )
     with drafting(runs or files.cache_folder("runs"), plan) as draft:
-        label = f"{recorded['model']} on {plan.release}"
-        return _finish(
-            draft, _fit(draft, graph, settings, {}, deadline, label), label, comparison={}
+        label = f"{recipe.model} on {plan.release}"
+        outcome = fit(
+            draft, graph, recipe, {}, device=settings.device, deadline=deadline, name=label
         )
+        return _finish(draft, outcome, label, comparison={})
 
 
-def changed(settings: EmbedSettings, changes: Mapping[str, Any]) -> EmbedSettings:
+def _changed(settings: EmbedSettings, changes: Mapping[str, Any]) -> EmbedSettings:
     given = {name: value for name, value in changes.items() if value is not None}
     try:
         return EmbedSettings.model_validate(settings.model_dump() | given)
@@ -147,30 +141,12 @@ def changed(settings: EmbedSettings, changes: Mapping[str, Any]) -> EmbedSetting
         raise InputError(listing(problems)) from None
 
 
-class _Budget:
-    """Shares what is left of the time among the work that is left."""
-
-    def __init__(self, seconds: float | None) -> None:
-        self._end = None if seconds is None else time.monotonic() + seconds
-        self.work = 1
-
-    def share(self, work: int) -> float | None:
-        """The deadline for the next piece of work."""
-        part, self.work = work / max(self.work, 1), self.work - work
-        now = time.monotonic()
-        return None if self._end is None else now + part * (self._end - now)
-
-
 def _trainable(graph: Graph) -> list[str]:
     held_out = layers.sizes(graph, VALID) & layers.sizes(graph, TEST)
     for name in (CONTEMPORARY, HISTORICAL):
         if not held_out[name]:
             log.info("%s is left out: the %s layer has too few facts.", MODELS[name], name)
     return [name for name in MODELS if name == COMBINED or held_out[name]]
-
-
-def _recorded(settings: EmbedSettings) -> dict[str, Any]:
-    return settings.model_dump(mode="json", exclude={"device"}) | asdict(recipe_of(settings))
 
 
 def _finished_before(plan: Plan, runs: Path) -> Run | None:
@@ -185,16 +161,31 @@ def _finished_before(plan: Plan, runs: Path) -> Run | None:
     return earlier[-1] if alike else None
 
 
-def _fit(
+def _compared(
     draft: Draft,
-    graph: Graph,
-    settings: EmbedSettings,
-    visits: Mapping[str, float],
+    weighted: Outcome,
+    others: Mapping[str, Run],
+    device: str,
     deadline: float | None,
-    name: str,
-) -> Outcome:
-    checkpoint = draft.scratch / f"{visits.get(HISTORICAL, 1)}.safetensors"
-    return fit(graph, settings, visits, deadline=deadline, checkpoint=checkpoint, name=name)
+) -> Comparison:
+    """Train M3 again with no weight on history, and set both beside M2 and M1."""
+    graph, plain = weighted.model.graph, weighted
+    if (visits := layers.visits(graph, history_weight=1)) != weighted.visits:
+        plain = fit(
+            draft,
+            graph,
+            weighted.model.recipe,
+            visits,
+            device=device,
+            deadline=deadline,
+            name="M3, unweighted",
+        )
+    return {
+        "M2": others[HISTORICAL].summary["layers"],
+        "M3, weighted": weighted.summary()["layers"],
+        "M3, unweighted": plain.summary()["layers"],
+        "M1": others[CONTEMPORARY].summary["layers"],
+    }
 
 
 def _finish(

@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+import numpy as np
+
 from placeweave.embedding.graph import Ids
 from placeweave.embedding.layers import HISTORICAL
 from placeweave.errors import InputError
@@ -18,7 +20,7 @@ _ENTITY_CLASSES = (PW.Agent, PW.CulturalTag, PW.Event, PW.Period, PW.HistoricDis
 def similar_places(city: City, district: str, *, per_cell: int = 20, top: int = 50) -> Answer:
     """Pool the `per_cell` nearest places, and entities, of each of a district's cells under M2.
 
-    A score is the mean cosine over the cells, counting 0 where it is not among the nearest.
+    The pool is ranked by mean cosine to all the district's cells.
     """
     checked_top(top), checked_top(per_cell)
     model = city.embeddings.model(HISTORICAL)
@@ -37,30 +39,30 @@ def similar_places(city: City, district: str, *, per_cell: int = 20, top: int = 
     traits = _traits(city, {site for cell in near_cells for site in sites[cell]})
     in_districts = city.objects(near_cells, PW.inDistrict)
     places = []
-    for cell, cosines in near_cells.items():
-        why = [_votes(cosines, anchors), f"Holds {city.listed(sites[cell], 2)}."]
+    for cell, (score, votes) in near_cells.items():
+        why = [votes, f"Holds {city.listed(sites[cell], 2)}."]
         if in_districts[cell]:
             why.append(f"Lies in {city.listed(in_districts[cell])}.")
         shared = {trait for site in sites[cell] for trait in traits[site]} & own_traits.keys()
         if shared:
             commonest = sorted(shared, key=lambda trait: (-own_traits[trait], trait))
             why.append(f"Shares {some(city.names.labels(commonest))}.")
-        places.append(Entry(city.label(cell), sum(cosines) / len(anchors), " ".join(why), cell))
+        places.append(Entry(city.label(cell), score, " ".join(why), cell))
 
     others = city.members(*_ENTITY_CLASSES) - {iri}
     entities = []
-    for entity, cosines in _pooled(model, anchors, model.rows(others), per_cell, top).items():
+    for entity, (score, votes) in _pooled(
+        model, anchors, model.rows(others), per_cell, top
+    ).items():
         link = "No fact links it to the places here."
         if own_traits[entity]:
             link = f"Linked to {counted(own_traits[entity], 'place')} here."
         why = [
             f"{city.label(city.names.kind(entity)).capitalize()}.",
-            _votes(cosines, anchors),
+            votes,
             link,
         ]
-        entities.append(
-            Entry(city.label(entity), sum(cosines) / len(anchors), " ".join(why), entity)
-        )
+        entities.append(Entry(city.label(entity), score, " ".join(why), entity))
 
     return Answer(
         scenario="similar",
@@ -84,13 +86,21 @@ def similar_places(city: City, district: str, *, per_cell: int = 20, top: int = 
 
 def _pooled(
     model: Model, anchors: Ids, candidates: Ids, per_cell: int, top: int
-) -> dict[str, list[float]]:
-    """The best candidates, each with its cosines to the anchors that count it as near."""
+) -> dict[str, tuple[float, str]]:
+    """The best of the anchors' nearest candidates, each with its score and a sentence."""
     cosines = defaultdict(list)
     for ranking in model.trained.nearest(anchors, candidates, per_cell):
         for row, cosine in ranking:
-            cosines[model.trained.graph.entities[row]].append(cosine)
-    return dict(sorted(cosines.items(), key=lambda item: -sum(item[1]))[:top])
+            cosines[row].append(cosine)
+    cells = counted(len(anchors), "cell")
+    return {
+        model.trained.graph.entities[row]: (
+            score,
+            f"Among the nearest of {len(cosines[row])} of {cells} "
+            f"(cosine up to {max(cosines[row]):.2f}).",
+        )
+        for row, score in model.trained.resembling(anchors, np.array(sorted(cosines), int), top)
+    }
 
 
 def _traits(city: City, sites: Iterable[str]) -> Links:
@@ -99,8 +109,3 @@ def _traits(city: City, sites: Iterable[str]) -> Links:
         for site, values in city.objects(sites, property).items():
             traits[site] |= values
     return traits
-
-
-def _votes(cosines: list[float], anchors: Ids) -> str:
-    cells = counted(len(anchors), "cell")
-    return f"Among the nearest of {len(cosines)} of {cells} (cosine up to {max(cosines):.2f})."
