@@ -18,6 +18,7 @@ import pyoxigraph as ox
 
 from placeweave.errors import InputError
 from placeweave.files import replacing
+from placeweave.unpacking import COMPRESSIONS, read_bytes
 from placeweave.vocabulary import PREFIXES, XSD
 
 SCHEMA = {"s": pl.String, "p": pl.String, "o": pl.String}
@@ -117,15 +118,12 @@ def parsing(path: Path, *, base: str | None = None) -> Iterator[ox.QuadParser]:
 
 def plain_name(path: Path) -> Path:
     """The path without the suffix of a compression: `facts.nt` for `facts.nt.gz`."""
-    return path.with_suffix("") if path.suffix.lower() in (".gz", ".bz2", ".xz", ".zst") else path
+    return path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path
 
 
 def _opened(path: Path) -> BufferedReader:
-    if plain_name(path) == path:
-        return path.open("rb")
-    from placeweave.unpacking import read_bytes
-
-    return BufferedReader(BytesIO(read_bytes(path)))
+    is_plain = plain_name(path) == path
+    return path.open("rb") if is_plain else BufferedReader(BytesIO(read_bytes(path)))
 
 
 def format_of(path: Path) -> ox.RdfFormat:

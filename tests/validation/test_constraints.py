@@ -158,7 +158,8 @@ SPARQL = (
         'sh:property [ sh:path :q ; sh:pattern "^(.)\\\\1$" ; sh:flags "i" ; sh:minLength 2 ]',
         'sh:property [ sh:path ( :p :q ) ; sh:minInclusive "P2D"^^xsd:duration ]',
         "sh:property [ sh:path :p ; sh:qualifiedMinCount 1 ; "
-        f"sh:qualifiedValueShape [ {SPARQL} ] ] ; sh:closed true ; sh:ignoredProperties ( rdf:type )",
+        f"sh:qualifiedValueShape [ {SPARQL} ] ] ; "
+        "sh:closed true ; sh:ignoredProperties ( rdf:type )",
     ],
 )
 def test_what_is_left_to_pyshacl_joins_the_rest(check, turtle, constraints):

@@ -25,7 +25,7 @@ _SHOPS_PER_OLD_BRAND = 6
 
 
 def pois(terrain: Terrain, count: int, old_brands: Sequence[str]) -> pl.DataFrame:
-    """Points of interest whose categories cluster. Chains and old brands have places they favour."""
+    """Points of interest whose categories cluster. Chains and old brands favour some places."""
     random = terrain.random
     cells = terrain.draw(terrain.bustle**1.3, count)
     pull = np.outer(np.log(terrain.bustle + 0.1), [0.8, 1.2, 0.5, -0.8, -0.5, 0])

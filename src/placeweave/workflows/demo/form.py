@@ -28,8 +28,8 @@ def buildings(terrain: Terrain) -> pl.DataFrame:
     row, column = np.divmod(np.arange(len(cell)) - (counts.cumsum() - counts)[cell], _ACROSS[form])
 
     edges = {}
-    sides = zip(("we", "sn"), terrain.corners(cell), (column, row), (_ACROSS, _UP), strict=True)
-    for (low, high), corner, position, plots in sides:
+    sides = zip("ws", "en", terrain.corners(cell), (column, row), (_ACROSS, _UP), strict=True)
+    for low, high, corner, position, plots in sides:
         plot = (CELL - 2 * _STREET) / plots[form]
         side = plot * _FILL[form] * random.uniform(0.85, 1.1, len(cell))
         edges[low] = corner + _STREET + position * plot + (plot - side) * random.random(len(cell))

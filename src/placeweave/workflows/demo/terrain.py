@@ -141,5 +141,5 @@ def boxes(west: str, south: str, east: str, north: str) -> pl.Expr:
 
 def _smooth(random: np.random.Generator, size: int, columns: int, reach: float) -> Floats:
     noise = random.normal(size=(math.ceil(size / columns), columns))
-    values: Floats = gaussian_filter(noise, reach).ravel()[:size]
-    return (values - values.mean()) / values.std()
+    values = gaussian_filter(noise, reach).ravel()[:size]
+    return np.asarray((values - values.mean()) / values.std())
