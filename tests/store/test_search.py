@@ -53,6 +53,17 @@ def test_any_part_of_any_name_is_found_however_it_is_spelled(search, text, label
     assert labels(search, text) == [label]
 
 
+def test_other_vocabularies_name_things_too(tmp_path):
+    (tmp_path / "person.ttl").write_text(
+        """<urn:a> <http://example.org/terms#preferredNameForThePerson> "Writer, A." ;
+        <http://example.org/terms#variantNameForThePerson> "Pen" ;
+        <http://example.org/terms#fileName> "scan" ."""
+    )
+    search = Search.of(snapshot([tmp_path / "person.ttl"], tmp_path / "releases"))
+    assert labels(search, "pen") == ["Writer, A."]
+    assert labels(search, "scan") == []
+
+
 def test_closer_matches_come_first(search):
     assert labels(search, "art") == ["Art", "Museum of Art", "Artisans' Hall", "Stuart House"]
     assert labels(search, "art", limit=2, offset=1) == ["Museum of Art", "Artisans' Hall"]

@@ -4,12 +4,14 @@ A store can neither count nor sort 100,000 links within a page's time. Here each
 and links lie in memory-mapped tables, already in the order in which they are listed.
 """
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, Self
 
 import polars as pl
+import pyarrow as pa
 
 from placeweave import __version__, files, triples
 from placeweave.ontology import Ontology
@@ -26,11 +28,13 @@ LABELS = (
     FOAF.name,
     DCTERMS.title,
     "http://purl.org/dc/elements/1.1/title",
-    "http://www.geonames.org/ontology#name",
 )
 """The properties that name a thing, best first."""
 OTHER_NAMES = (SKOS.altLabel, SCHEMA.alternateName, "http://schema.org/alternateName")
 
+# Any vocabulary's terms that say by their own names that they name things, as the GND's do.
+_LABEL = re.compile(r"[/#](name|label|authoritativeLabel|preferredName\w*)$")
+_OTHER_NAME = re.compile(r"[/#](alternateName|variantLabel|variantName\w*)$")
 _FORMAT = 1
 
 
@@ -39,8 +43,23 @@ def indexed(release: Release, name: str, build: Callable[[], pl.DataFrame]) -> p
     path = release.cache_folder() / f"{name}-{__version__}-{_FORMAT}.arrow"
     if not path.exists():
         with files.replacing(path) as draft:
-            build().rechunk().write_ipc(draft)
-    return pl.read_ipc(path)
+            table = build().rechunk()
+            table.write_ipc(draft, record_batch_size=max(len(table), 1))
+    # Polars' own reader would copy the file into memory.
+    return pl.DataFrame(pa.ipc.open_file(pa.memory_map(str(path))).read_all())
+
+
+def label_properties(release: Release) -> list[str]:
+    """Best first."""
+    return list(
+        dict.fromkeys([*LABELS, *sorted(filter(_LABEL.search, release.manifest.properties))])
+    )
+
+
+def name_properties(release: Release) -> list[str]:
+    """Every property that gives a name by which to find a thing."""
+    others = filter(_OTHER_NAME.search, release.manifest.properties)
+    return [*label_properties(release), *OTHER_NAMES, SKOS.hiddenLabel, *others]
 
 
 def having(facts: pl.LazyFrame, *properties: str) -> pl.LazyFrame:
@@ -114,7 +133,7 @@ def _nodes(facts: pl.LazyFrame, release: Release) -> pl.DataFrame:
     objects = _linking(facts).group_by(term="o").agg(links=pl.len())
     return (
         subjects.join(objects, on="term", how="full", coalesce=True)
-        .join(_labels(facts, release.manifest.language or "en"), on="term", how="left")
+        .join(_labels(facts, release), on="term", how="left")
         .join(_kinds(facts, release.ontology()), on="term", how="left")
         .with_columns(pl.col("described").fill_null(False), pl.col("links").fill_null(0))
         .collect(engine="streaming")
@@ -127,16 +146,19 @@ def _linking(facts: pl.LazyFrame) -> pl.LazyFrame:
     return facts.filter(pl.col("o").str.starts_with("<") & ~pl.col("o").str.starts_with("<<"))
 
 
-def _labels(facts: pl.LazyFrame, language: str) -> pl.LazyFrame:
+def _labels(facts: pl.LazyFrame, release: Release) -> pl.LazyFrame:
     """The label in the release's language, else without one, else in English, else in any."""
+    language, properties = release.manifest.language or "en", label_properties(release)
     languages = dict.fromkeys([language.partition("-")[0].lower(), "", "en"])
     primary = pl.col("language").fill_null("").str.extract("^([^-]*)")
     return (
-        having(facts, *LABELS)
+        having(facts, *properties)
         .filter(triples.is_literal(pl.col("o")))
         .with_columns(label=triples.value(pl.col("o")), language=triples.language(pl.col("o")))
         .filter(pl.col("label").str.contains(r"\S"))
-        .sort(_place(primary, languages), _place(pl.col("p"), map(triples.term, LABELS)), "label")
+        .sort(
+            _place(primary, languages), _place(pl.col("p"), map(triples.term, properties)), "label"
+        )
         .unique("s", keep="first")
         .select("label", "language", term="s")
     )

@@ -13,10 +13,10 @@ import polars as pl
 
 from placeweave import triples
 from placeweave.errors import InputError, listing
-from placeweave.store.entities import LABELS, OTHER_NAMES, Entities, having, indexed
+from placeweave.store.entities import Entities, having, indexed, name_properties
 from placeweave.store.releases import Release
 from placeweave.text import fold
-from placeweave.vocabulary import SKOS, compact, expand
+from placeweave.vocabulary import compact, expand
 
 LONGEST_TEXT = 300
 
@@ -49,7 +49,7 @@ class Search:
     @classmethod
     def of(cls, release: Release) -> Self:
         entities = Entities.of(release)
-        names = indexed(release, "names", lambda: _names(release.quads("facts"), entities.nodes))
+        names = indexed(release, "names", lambda: _names(release, entities.nodes))
         return cls(release.manifest.base, entities, names)
 
     def find(
@@ -130,10 +130,10 @@ def _key(folded: pl.Expr) -> pl.Expr:
     return padded.str.replace_all(r"[\W_]+", " ")
 
 
-def _names(facts: pl.LazyFrame, nodes: pl.DataFrame) -> pl.DataFrame:
+def _names(release: Release, nodes: pl.DataFrame) -> pl.DataFrame:
     """Each name of each entity, in the order in which equally close matches are listed."""
     names = (
-        having(facts, *LABELS, *OTHER_NAMES, SKOS.hiddenLabel)
+        having(release.quads("facts"), *name_properties(release))
         .filter(triples.is_literal(pl.col("o")) & pl.col("s").str.starts_with("<"))
         .select(term="s", name=triples.value(pl.col("o")))
         .unique()
