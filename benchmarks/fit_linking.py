@@ -22,12 +22,12 @@ from placeweave.authority.records import Query
 from placeweave.authority.results import Match
 
 FOLDS = 5
-SPREAD = 2.0
-"""The standard deviation of each weight around its prior."""
 
 ROWS = list(csv.DictReader(clues.TABLE.read_text("utf-8").splitlines()))
 COLUMN = {row["clue"]: position for position, row in enumerate(ROWS)}
 PRIORS = np.array([float(row["prior"]) for row in ROWS])
+SPREADS = np.array([float(row["spread"]) for row in ROWS])
+"""Each weight's standard deviation around its prior. A weight with none is not fitted."""
 
 
 @dataclass(frozen=True)
@@ -69,13 +69,13 @@ def fit(labelled: Sequence[Example]) -> dict[str, float]:
         log_odds = amounts @ weights
         odds = np.exp(np.minimum(log_odds, 500))
         wholes = 1 + np.bincount(owner, odds)
-        drift = (weights - PRIORS) / SPREAD
-        value = np.log(wholes).sum() - log_odds[right].sum() + drift @ drift / 2
-        return value, (odds / wholes[owner] - right) @ amounts + drift / SPREAD
+        pull = (weights - PRIORS) / np.where(SPREADS, SPREADS, 1) ** 2
+        value = np.log(wholes).sum() - log_odds[right].sum() + pull @ (weights - PRIORS) / 2
+        return value, (odds / wholes[owner] - right) @ amounts + pull
 
     bounds = [
-        (prior, prior) if row["fitted"] == "no" else (0, None) if prior > 0 else (None, 0)
-        for row, prior in zip(ROWS, PRIORS, strict=True)
+        (prior, prior) if not spread else (0, None) if prior > 0 else (None, 0)
+        for prior, spread in zip(PRIORS, SPREADS, strict=True)
     ]
     weights = minimize(loss, PRIORS, jac=True, method="L-BFGS-B", bounds=bounds).x
     return dict(zip(COLUMN, weights.round(2).tolist(), strict=True))

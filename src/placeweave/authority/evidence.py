@@ -82,7 +82,9 @@ def in_words(finding: Finding) -> Evidence:
     values = (
         _shown(ours) if ours == theirs or not theirs else f"{_shown(ours)} and {_shown(theirs)}"
     )
-    words = f"{values} ({', '.join(remarks)})" if values and remarks else values or remarks[0]
+    words = (
+        f"{values} ({', '.join(remarks)})" if values and remarks else values or ", ".join(remarks)
+    )
     return Evidence(field, words, round(total(clues), 2))
 
 
@@ -137,8 +139,6 @@ def _periods(ours: Profile, theirs: Profile) -> Iterator[Finding]:
         else:
             how = _overlap(mine, others) if mine and others else "other"
         yield Finding({f"{how} period": 1}, ", ".join(ours.periods), ", ".join(theirs.periods))
-    elif ours.periods and not theirs.lifetime:
-        yield Finding({"no period": 1})
     if theirs.lifetime or (ours.lifetime and not ours.periods):
         mine = [ours.lifetime] if ours.lifetime and len(ours.periods) < 2 else mine
         others = [theirs.lifetime] if theirs.lifetime else others
@@ -203,8 +203,8 @@ def _coordinates(ours: Profile, theirs: Profile) -> Finding | None:
 
 
 def _kind(ours: Profile, theirs: Profile) -> Finding | None:
-    kinds = ours.source.kind, theirs.source.kind
+    one, other = ours.source.kind, theirs.source.kind
     # Authorities disagree on whether a church or a town is a body or a place.
-    if all(kinds) and kinds.count("person") == 1:
-        return Finding({"other kind": 1}, *kinds)
+    if one and other and (one == "person") != (other == "person"):
+        return Finding({"other kind": 1}, one, other)
     return None

@@ -19,8 +19,8 @@ from rapidfuzz import fuzz
 
 from placeweave.authority import identifiers, keys
 from placeweave.authority.names.scripts import plain
-from placeweave.authority.profiles import Profile, profile
 from placeweave.authority.postings import Integers, Postings, entries
+from placeweave.authority.profiles import Profile, profile
 from placeweave.authority.records import Query, Record
 from placeweave.progress import progress
 
@@ -32,7 +32,8 @@ SCHEMA = pl.Schema(
     | {"point": pl.List(pl.Float64), "undifferentiated": pl.Boolean}
 )
 
-_FACTS = np.dtype([("end", "i8"), ("birth", "i2"), ("death", "i2"), ("initials", "i4")])
+_FACT_TYPES = {"end": "i8", "birth": "i2", "death": "i2", "initials": "i4"}
+_FACTS = np.dtype(list(_FACT_TYPES.items()))
 
 _BATCH = 100
 _MOST_CONTEMPORARIES = 5
@@ -72,8 +73,8 @@ class Index:
         name: str,
         version: str,
     ) -> None:
-        self._lines, self._postings = memoryview(lines), Postings(postings, len(facts))
-        self._ends, self._births, self._deaths, self._initials = (facts[n] for n in _FACTS.names)
+        self._lines, self._postings = lines.data, Postings(postings, len(facts))
+        self._ends, self._births, self._deaths, self._initials = (facts[n] for n in _FACT_TYPES)
         self._in_letters = np.count_nonzero(self._initials) / max(len(facts), 1)
         self.name, self.version = name, version
         self.size = len(facts)
@@ -110,10 +111,16 @@ class Index:
             batch = [profile(query) for query in queries[start : start + _BATCH]]
             spelled = [keys.spelled(each, self._in_letters) for each in batch]
             found = self._best(batch, spelled, _BY_SPELLING)
-            if any(sounded := [keys.sounded(each, self._in_letters) for each in batch]):
+            records = [[self._record(at) for at in positions] for positions in found]
+            sounded = [self._by_sound(*pair) for pair in zip(batch, records, strict=True)]
+            if any(sounded):
                 for at, more in enumerate(self._best(batch, sounded, _BY_SOUND)):
-                    found[at] += more + (self._contemporaries(batch[at]) if sounded[at] else [])
-            yield from ([self._record(at) for at in dict.fromkeys(each)] for each in found)
+                    more += self._contemporaries(batch[at]) if sounded[at] else []
+                    new = (
+                        position for position in dict.fromkeys(more) if position not in found[at]
+                    )
+                    records[at] += map(self._record, new)
+            yield from records
 
     def counts(self, words: Collection[str]) -> dict[str, int]:
         return dict(zip(words, self._postings.counts(list(words)).tolist(), strict=True))
@@ -165,6 +172,15 @@ class Index:
         ends = search[kept].searchsorted(np.arange(len(batch) + 1)).tolist()
         return [positions[start:end][: reach.limit] for start, end in pairwise(ends)]
 
+    def _by_sound(self, asked: Profile, found: list[Record]) -> keys.Keys:
+        """The keys of transcriptions, unless the very name has been found."""
+        sounded = keys.sounded(asked, self._in_letters)
+        if sounded and found:
+            theirs = {name.words for name in Profile(found[0]).names(asked.is_person)}
+            if any(name.words in theirs for name in asked.heading.names):
+                return {}
+        return sounded
+
     def _contemporaries(self, asked: Profile) -> list[int]:
         """The records with both years of a row, if they are few. Its name may be in no key."""
         birth, death, _ = asked.life
@@ -178,8 +194,7 @@ class Index:
 
     def _record(self, position: int) -> Record:
         line = self._lines[self._ends[position - 1] if position else 0 : self._ends[position]]
-        values = json.loads(str(line, "utf-8"))
-        return Record(**{k: tuple(v) if type(v) is list else v for k, v in values.items() if v})
+        return Record.from_row(json.loads(str(line, "utf-8")))
 
 
 def _facts_of(asked: Profile) -> tuple[int, int, int]:

@@ -64,7 +64,7 @@ def filed(records: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     spelled = words.join(long, "record", "semi")
     first_letters = spelled.with_columns(pl.col("key").str.head(1))
     initials = (
-        _mapped(first_letters, initial_bit, int)
+        _mapped(first_letters, initial_bit, pl.Int32)
         .group_by("record")
         .agg(initials=pl.col("key").bitwise_or())
     )
@@ -110,7 +110,9 @@ def _neighbours(units: pl.DataFrame) -> pl.DataFrame:
     return units.with_columns(key=pl.when(same_name).then(pl.col("key").shift() + pl.col("key")))
 
 
-def _mapped(units: pl.DataFrame, change: Callable[[str], object], kind: type = str) -> pl.DataFrame:
+def _mapped(
+    units: pl.DataFrame, change: Callable[[str], object], kind: type[pl.DataType] = pl.String
+) -> pl.DataFrame:
     """The keys changed, each distinct one once."""
     distinct = units["key"].unique()
     changed = pl.DataFrame([distinct, pl.Series("new", map(change, distinct.to_list()), kind)])
@@ -129,7 +131,7 @@ def spelled(profile: Profile, in_letters: float) -> Keys:
 
 def sounded(profile: Profile, in_letters: float) -> Keys:
     """The keys of the records in the other script that may be transcriptions of a query."""
-    keys = []
+    keys: list[tuple[str, float]] = []
     for name in profile.names(profile.is_person):
         if not name.cjk and in_letters < 1 - _FEW:
             family = name.words[-(name.family or 1) :]

@@ -41,10 +41,10 @@ def match(queries: Sequence[Query], authority: Authority) -> list[Match]:
     results = {}
     with progress("Matching names", len(distinct)) as advance:
         for query, cases in zip(distinct, gather(distinct, authority), strict=True):
-            failed = isinstance(cases, AuthorityError)
-            results[query] = (
-                Match(query, "error", note=str(cases)) if failed else conclude(query, cases)
-            )
+            if isinstance(cases, AuthorityError):
+                results[query] = Match(query, "error", note=str(cases))
+            else:
+                results[query] = conclude(query, cases)
             advance(1)
     return [results[query] for query in queries]
 
@@ -101,12 +101,20 @@ def _cases(ours: Profile, records: Iterable[Record], rarity: Rarity) -> list[Cas
     cases = [(r, found) for r in distinct if (found := findings(ours, Profile(r), rarity))]
     bearers = [record for record, found in cases if _OTHER_NAME.isdisjoint(found[0].clues)]
     any_dated = any(record.birth or record.death for record in bearers)
+    # A missing fact counts only where other records show that the authority does give it.
+    period_expected = ours.periods and any(record.periods for record in distinct)
     for record, found in cases:
+        dated = record.birth or record.death
+        # Short Chinese names have many bearers, so how well each is known counts for more.
+        chinese = "characters" in found[0].clues
         standing = {
             # Where a name has one bearer in the authority, it has few outside.
-            "sole": len(bearers) == 1 and record is bearers[0] and "characters" in found[0].clues,
-            "undated": any_dated and not (record.birth or record.death),
+            "sole": chinese and len(bearers) == 1 and record is bearers[0],
+            "honoured": chinese and dated and any(name.title for name in ours.heading.names),
+            "undated": any_dated and not dated,
+            "no period": period_expected and not (dated or record.periods),
             "undifferentiated": record.undifferentiated,
         }
-        found += [Finding({clue: 1}) for clue, holds in standing.items() if holds]
+        if clues := {clue: 1.0 for clue, holds in standing.items() if holds}:
+            found.append(Finding(clues))
     return cases

@@ -58,7 +58,9 @@ class Postings:
         worth = np.fromiter(chain.from_iterable(keys.values() for keys in searches), float)
         starts, counts = self._locate(list(chain.from_iterable(searches)))
         gains = worth * np.log(self._population / np.maximum(counts, 1))
-        possible = np.bincount(owner, gains * ((counts > 0) | (worth == FAMILY)), len(searches))
+        possible = np.bincount(
+            owner, gains * ((counts > 0) | (worth == FAMILY)), len(searches)
+        ).astype(float)
 
         order = np.lexsort((counts, owner))
         owner, starts, counts, gains = owner[order], starts[order], counts[order], gains[order]

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol, Self
 
 from placeweave.errors import PlaceweaveError
 
@@ -30,6 +30,13 @@ class Query:
     """Each as `scheme:value`, made by `authority.identifiers`."""
     point: tuple[float, float] | None = None
     """Longitude and latitude."""
+
+    @classmethod
+    def from_row(cls, row: Mapping[str, Any]) -> Self:
+        """From fields as JSON or a frame has them: lists for tuples, and empty for unknown."""
+        given: dict[str, Any] = {k: tuple(v) if type(v) is list else v for k, v in row.items() if v}
+        given.setdefault("name", "")
+        return cls(**given)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

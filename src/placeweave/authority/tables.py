@@ -23,9 +23,7 @@ def queries(table: Table, columns: Columns) -> list[Query]:
     for column in (*columns.having("birth"), *columns.having("death")):
         _warn_of_unread_dates(table, column)
     rows = described(table, columns).drop("id", "undifferentiated").iter_rows(named=True)
-    return [
-        Query(**{k: tuple(v) if type(v) is list else v for k, v in row.items()}) for row in rows
-    ]
+    return [Query.from_row(row) for row in rows]
 
 
 def described(table: Table, columns: Columns) -> pl.DataFrame:

@@ -16,10 +16,10 @@ ABOUT = 3
 _OPEN_END = 30
 
 _YEAR = re.compile(r"(?<!\d)(?:1\d{3}|20\d\d)(?!\d)")
+_BEFORE_YEAR = r"(?:(?:ca?\.?|circa|approximately|约) ?)?(?:公元前|前)?"
 _LIFE = re.compile(
-    r"(?P<birth>(?:(?:ca?\.?|circa|approximately|约) ?)?(?:公元前|前)?\d{1,4}[^-~\d]{0,8}?(?:(?:/|or )\d+)?)?"
-    r" ?[-~] ?"
-    r"(?P<death>(?:(?:ca?\.?|circa|approximately|约) ?)?(?:公元前|前)?\d{1,4}\??(?: ?b\.?c\.?e?)?)?"
+    rf"(?P<birth>{_BEFORE_YEAR}\d{{1,4}}[^-~\d]{{0,8}}?(?:(?:/|or )\d+)?)? ?[-~] ?"
+    rf"(?P<death>{_BEFORE_YEAR}\d{{1,4}}\??(?: ?b\.?c\.?e?)?)?"
 )
 _FULL_RANGE = re.compile(r"(\d{4})(?:[-./]\d\d?){1,2} ?[-~] ?(\d{4})?")
 _BORN = re.compile(
@@ -39,6 +39,7 @@ _SEVERAL = {
     "晋": ((265, 420), (936, 947)),
     "汉": ((-205, 220), (947, 951)),
     "后汉": ((25, 220), (947, 951)),
+    "后梁": ((555, 587), (907, 923)),
     "秦": ((-220, -205), (351, 431)),
     "吴": ((222, 280), (902, 937)),
 }
@@ -99,7 +100,7 @@ def life(text: str) -> Life:
             era = " BC" if re.search(r"b\.?c", death) and "b" not in birth else ""
             return Life(span(birth.strip() + era), span(death))
     born, died = (
-        span(found[1] or found[2]) if (found := pattern.search(text)) else None
+        span(event[1] or event[2]) if (event := pattern.search(text)) else None
         for pattern in (_BORN, _DIED)
     )
     return Life(born, died) if born or died else Life(active=span(" ".join(_YEAR.findall(text))))

@@ -15,8 +15,8 @@ from xml.sax.saxutils import escape
 from openpyxl.utils import column_index_from_string, get_column_letter
 
 from placeweave.files import replacing
-from placeweave.unpacking import open_zip
 from placeweave.sources.writing import MAX_CELL_CHARACTERS, workbook_text
+from placeweave.unpacking import open_zip
 
 Value = str | float | None
 Cells = Mapping[int, Value]

@@ -52,7 +52,9 @@ def _write_delimited(frame: pl.DataFrame, header: Sequence[str], path: Path, nam
         for part in (titles, frame):
             guarded = part.with_columns(as_text(pl.col(pl.String)))
             guarded.write_csv(file, include_header=False, separator=separator)
-            changed += sum((c != part[c.name]).sum() for c in guarded.select(pl.col(pl.String)))
+            changed += sum(
+                len(c.filter(c != part[c.name])) for c in guarded.select(pl.col(pl.String))
+            )
     if changed:
         log.warning(
             "%s: %d cells would open as formulas, and now start with an apostrophe. "

@@ -122,7 +122,8 @@ def test_cbdb(tmp_path):
             CREATE TABLE BIOG_MAIN (c_personid, c_name_chn, c_name, c_birthyear, c_deathyear, c_dy);
             CREATE TABLE ALTNAME_DATA (c_personid, c_alt_name_chn);
             CREATE TABLE DYNASTIES (c_dy, c_dynasty_chn);
-            INSERT INTO BIOG_MAIN VALUES (1, '蘇軾', 'Su Shi', 1037, 0, 15), (0, '未詳', NULL, 0, 0, 0);
+            INSERT INTO BIOG_MAIN VALUES (1, '蘇軾', 'Su Shi', 1037, 0, 15);
+            INSERT INTO BIOG_MAIN VALUES (0, '未詳', NULL, 0, 0, 0);
             INSERT INTO ALTNAME_DATA VALUES (1, '子瞻');
             INSERT INTO DYNASTIES VALUES (15, '宋');
         """)

@@ -38,7 +38,7 @@ def record(entry: dict[str, Any]) -> Record | None:
 
 
 def _texts(entry: dict[str, Any], *keys: str) -> tuple[str, ...]:
-    """The values under these keys, each of which may be one or a list, a text or a labelled link."""
+    """The values under these keys. Each may be one or a list, a text or a labelled link."""
     lists = (found if isinstance(found, list) else [found] for found in map(entry.get, keys))
     values = (value for each in lists for value in each)
     texts = (v.get("label") or v.get("preferredName") if isinstance(v, dict) else v for v in values)

@@ -50,7 +50,7 @@ def compare_joined(ours: Name, theirs: Sequence[Name], rarity: Rarity) -> Clues 
     surname = names[0][: 2 if names[0].startswith(lexicon.DOUBLE_SURNAMES) else 1]
     for cut in range(1, len(one)):
         start, end = one[:cut], one[cut:]
-        if start == surname and len(end) > 1 and end in names[1:]:
+        if len(end) > 1 and end in names and (start == surname or (cut > 1 and start in names)):
             return _shared(one, rarity, "courtesy")
         if cut > 1 and start in names and any(name.endswith(end) for name in names):
             return _shared(one, rarity, "joined")

@@ -37,10 +37,9 @@ def _likenesses(
                 clues = _across_scripts(one, other, rarity, transcribed=one.cjk not in scripts)
             if clues:
                 if other.text != theirs[0].text and one.cjk == theirs[0].cjk:
-                    clues["variant"] = 1
+                    clues["other name" if one.cjk else "variant"] = 1
                 if one.title and any(name.title == one.title for name in theirs):
                     clues.pop("title", None)
-                    clues["same title"] = 1
                 if one.aside or other.aside:
                     clues["aside"] = 1
                 yield Likeness(one.text, other.text, clues)

@@ -28,7 +28,8 @@ _HAN_UNIMPORTANT = re.compile(
 )
 _NOT_A_NAME = lexicon.TITLES | lexicon.RANKS | lexicon.GENERATIONS.keys()
 _NOBODY = re.compile(
-    r"(unknown|unidentified|anonymous|anon|various)( \w+)?|n a|na|none|null|nan|佚名|无名氏|不详|未详|失译"
+    r"(unknown|unidentified|anonymous|anon|various)( \w+)?|n a|na|none|null|nan"
+    "|佚名|无名氏|不详|未详|失译"
 )
 
 
@@ -109,7 +110,7 @@ def _split(text: str, person: bool) -> tuple[str, str, tuple[str, ...]]:
 
 
 def _personal(text: str, folded: str) -> tuple[Name, ...]:
-    runs = () if folded.isascii() else tuple(CJK_RUN.findall(folded))
+    runs: tuple[str, ...] = () if folded.isascii() else tuple(CJK_RUN.findall(folded))
     if not runs:
         return _alphabetic(text, folded)
     title = ""

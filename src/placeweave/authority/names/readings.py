@@ -34,10 +34,8 @@ SYLLABLES = {
 }
 """Each pinyin syllable's initial and final."""
 
-_WADE_GILES_INITIALS = dict(
-    pair.split(":")
-    for pair in "b:p p:p' d:t t:t' g:k k:k' j:ch q:ch' x:hs zh:ch ch:ch' r:j z:ts c:ts'".split()
-)
+_INITIAL_PAIRS = "b:p p:p' d:t t:t' g:k k:k' j:ch q:ch' x:hs zh:ch ch:ch' r:j z:ts c:ts'"
+_WADE_GILES_INITIALS = dict(pair.split(":") for pair in _INITIAL_PAIRS.split())
 _WADE_GILES_FINALS = {"ian": "ien", "ie": "ieh", "ong": "ung", "iong": "iung", "ue": "ueh"}
 _WADE_GILES_IRREGULAR = {
     "zi": "tzu",

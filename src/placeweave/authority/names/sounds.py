@@ -56,7 +56,7 @@ _USUAL_VOWEL, _OCCASIONAL_VOWEL, _OTHER_VOWEL = 1.0, 0.3, -0.8
 _LOST_CONSONANT, _LOST_WEAK, _LOST_VOWEL = -3.0, -0.8, -0.8
 _SILENT = dict.fromkeys(_VOWELS, _LOST_VOWEL) | dict.fromkeys(("R", "h", "w", "gh"), _LOST_WEAK)
 # Syllables whose vowel is there only because Mandarin cannot end on their consonant.
-_BARE = frozenset("bu pu mu fu de te ge ke he le si zi ci shi qi ri xi".split())
+_BARE = re.compile("[bpmf]u|[dtgkhl]e|(?:[szcqrx]|sh)i")
 _FINAL_SOUNDS = {"ao": "ao", "ou": "o", "uo": "o", "ei": "e", "ui": "ui", "ie": "e", "ian": "ien"}
 
 
@@ -144,7 +144,7 @@ def _sounds(character: str) -> tuple[tuple[str, float], ...]:
     initial, final = readings.SYLLABLES.get(syllable, ("", ""))
     final = _FINAL_SOUNDS.get(final, final).replace("ng", "n")
     sounds = [(initial, _LOST_WEAK if initial in "yw" else _LOST_CONSONANT)] if initial else []
-    vowel_loss = 0.0 if syllable in _BARE else _LOST_VOWEL / len(final.rstrip("n") or "-")
+    vowel_loss = 0.0 if _BARE.fullmatch(syllable) else _LOST_VOWEL / len(final.rstrip("n") or "-")
     sounds += [("-n", 2 * _LOST_WEAK) if s == "n" else (s, vowel_loss) for s in final]
     return tuple(sounds)
 
