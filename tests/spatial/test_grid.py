@@ -37,3 +37,10 @@ def test_near_agrees_with_measuring_every_pair(occupied, distance):
         if centres[first].distance(centres[second]) <= distance
     }
     assert set(zip(*GRID.near(cells, distance), strict=True)) == expected
+
+
+def test_distant_parts_of_one_shape_cover_only_their_own_cells():
+    river = shapely.MultiPoint([(50, 50), (60, 60), (900_050, 900_050)])
+    at, cells = Grid(100).cover(np.array([None, river]))
+    assert at.tolist() == [1, 1]
+    assert unpack(cells)[0].tolist() == [0, 9000]

@@ -37,6 +37,15 @@ class Grid:
 
     def cover(self, shapes: Geometries) -> Pairs:
         """The position of each shape beside each cell that it meets. A point has one cell."""
+        if not (shapely.get_num_geometries(shapes) > 1).any():
+            return self._cover_boxes(shapes)
+        # A river's source and mouth may be one shape, with a whole country in its box.
+        parts, owners = shapely.get_parts(shapes, return_index=True)
+        at, cells = self._cover_boxes(parts)
+        pairs = np.unique(np.column_stack([owners[at], cells]), axis=0)
+        return pairs[:, 0], pairs[:, 1]
+
+    def _cover_boxes(self, shapes: Geometries) -> Pairs:
         present = np.flatnonzero(np.isfinite(bounds := shapely.bounds(shapes)).all(axis=1))
         west, south, east, north = (bounds[present] // self.size).astype(np.int64).T
         widths, heights = east - west + 1, north - south + 1
