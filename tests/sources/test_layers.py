@@ -84,3 +84,16 @@ def test_typed_columns_become_the_text_of_a_csv_file(tmp_path):
         "names.all.value": "a|b",
     }
     assert table.lists == {"years", "names.all.value"}
+
+
+def test_a_layer_cannot_point_at_another_file(write):
+    private = write("secret\n1\n", "private.csv")
+    pointer = f"""<OGRVRTDataSource><OGRVRTLayer name="private">
+        <SrcDataSource>{private}</SrcDataSource></OGRVRTLayer></OGRVRTDataSource>"""
+    with pytest.raises(InputError, match="not in the format that its name says"):
+        sources.read_table(write(pointer, "sites.gpkg"))
+
+
+def test_flatgeobuf(tmp_path, sites):
+    sites.dropna().to_file(tmp_path / "sites.fgb")
+    assert set(load(tmp_path / "sites.fgb").frame["id"]) == {"7", "9"}

@@ -10,7 +10,7 @@ from placeweave.errors import InputError, suggestion
 from placeweave.project.tables import TableSettings
 from placeweave.sources import osm
 from placeweave.sources.delimited import read_delimited
-from placeweave.sources.layers import list_layers, read_layer, read_parquet
+from placeweave.sources.layers import SIGNATURES, list_layers, read_layer, read_parquet
 from placeweave.sources.records import list_record_keys, read_records
 from placeweave.sources.table import Table
 from placeweave.sources.workbooks import list_sheets, read_workbook
@@ -23,7 +23,7 @@ _READERS: dict[str, Reader] = {
     **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], read_workbook),
     **dict.fromkeys([".json", ".geojson", ".jsonl", ".ndjson", ".geojsonl"], read_records),
     **dict.fromkeys([".parquet", ".geoparquet"], read_parquet),
-    **dict.fromkeys([".gpkg", ".shp", ".fgb", ".kml"], read_layer),
+    **dict.fromkeys(SIGNATURES, read_layer),
     **dict.fromkeys(osm.SUFFIXES, osm.read_extract),
 }
 

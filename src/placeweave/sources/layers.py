@@ -14,6 +14,8 @@ from placeweave.sources.table import Table
 from placeweave.sources.typed import text_table
 from placeweave.unpacking import detect_encoding, read_bytes
 
+SIGNATURES = {".gpkg": b"SQLite format 3\0", ".shp": b"\0\0\x27\x0a", ".fgb": b"fgb"}
+
 _QGIS_TABLES = ("layer_styles", "qgis_projects")
 _HEADER_LENGTH = slice(8, 10)
 _LANGUAGE_DRIVER = slice(29, 30)
@@ -64,6 +66,10 @@ def read_layer(path: Path, settings: TableSettings, expect: Collection[str]) -> 
 def list_layers(path: Path) -> list[str]:
     import pyogrio
 
+    # GDAL picks its driver by content, and some formats point at other files or at servers.
+    with path.open("rb") as file:
+        if not file.read(16).startswith(SIGNATURES[path.suffix.lower()]):
+            raise InputError(f"{path.name} is not in the format that its name says.")
     if path.suffix.lower() == ".shp":
         _shapefile_parts(path)
     with _explaining(path):

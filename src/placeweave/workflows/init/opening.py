@@ -22,7 +22,7 @@ _METRES_IN_A_DEGREE = 111_000
 def opening(settings: ProjectSettings, proposals: Sequence[Proposal], *, is_empty: bool) -> str:
     located = [p for p in proposals if p.geometries is not None and not p.obstacle]
     bounds = _bounds(located)
-    kinds = [KINDS[proposal.kind] for proposal in located if proposal.kind in KINDS]
+    kinds = [kind for proposal in located if (kind := KINDS.get(proposal.kind or ""))]
     # Without places to lay a grid around, rows can only be counted within an area.
     needs_area = bool(kinds) and all(kind.by_region for kind in kinds)
     text = files(__package__).joinpath("project.toml.jinja").read_text("utf-8")
