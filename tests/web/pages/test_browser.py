@@ -76,6 +76,21 @@ def test_the_editor_completes_from_the_ontology(tab, home):
     expect(tab.locator(".CodeMirror")).to_contain_text("PREFIX pw: <https://w3id.org/placeweave/")
 
 
+def test_tiles_take_the_place_of_the_backdrop(tab, home):
+    tab.goto(f"{home}/site/hall")
+    tab.evaluate(
+        """async (dataset) => {
+            const { MapView, element } = await import("../static/map.js");
+            const frame = document.body.appendChild(element("div", { className: "map" }));
+            Object.assign(frame.dataset, dataset);
+            new MapView(frame);
+        }""",
+        {"tiles": f"{home}/static/icon.svg?{{z}}", "credit": "<b>Ours", "bounds": "10,50,11,51"},
+    )
+    expect(tab.locator(".leaflet-tile-loaded").first).to_be_visible()
+    expect(tab.locator(".leaflet-control-attribution")).to_have_text("<b>Ours")
+
+
 def test_wkt_is_read_as_shapely_reads_it(tab, home):
     ring = "(0 0, 4 0, 4 4, 0 0)"
     good = [

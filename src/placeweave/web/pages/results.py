@@ -125,7 +125,7 @@ def _is_ranked_link(record: Properties) -> bool:
 def _ranked(values: Values, records: Collection[Properties]) -> list[Row]:
     """One row for each predicted property, with its values best first, each beside its score."""
     values.look_up(records)
-    rows = defaultdict(list)
+    rows: dict[str, list[Value]] = defaultdict(list)
     for record in records:
         name = next(map(native, record[PW.property]), PW.Neighbour)
         score = " ".join(values.of(node).text for node in record[PW.score])

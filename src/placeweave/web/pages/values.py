@@ -15,7 +15,15 @@ from placeweave.web.pages.rendering import number
 _DEEPEST = 3
 _MOST_VALUES = 100
 _PICTURES = (".png", ".jpg", ".svg", ".webp")
-_FIRST_COLUMNS = (PW.property, SOSA.observedProperty, PW.rank, PW.value, PW.observedValue)
+_FIRST_COLUMNS = (
+    PW.property,
+    SOSA.observedProperty,
+    PW.origin,
+    PW.destination,
+    PW.rank,
+    PW.value,
+    PW.observedValue,
+)
 
 
 @dataclass(frozen=True)

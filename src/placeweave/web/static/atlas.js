@@ -86,6 +86,6 @@ restore(new URLSearchParams(location.search));
 view.leaflet.on("moveend", draw);
 form.addEventListener("change", ({ target }) => {
   draw();
-  if (FILTERS.includes(target.name) && target.value) follow();
+  if (FILTERS.includes(target.name) && target.value) follow().catch(console.warn);
 });
 draw();

@@ -34,8 +34,10 @@ function feature(cells, position) {
 }
 
 function features(results) {
+  // In a graph, a geometry belongs to the subject.
+  const names = (results.getVariables() ?? []).filter((name) => name !== "predicate");
   return (results.getBindings() ?? []).flatMap((row) => {
-    const cells = results.getVariables().flatMap((name) => row[name] ?? []);
+    const cells = names.flatMap((name) => row[name] ?? []);
     return cells.flatMap(({ datatype }, position) => (datatype === WKT ? feature(cells, position) : []));
   });
 }

@@ -77,7 +77,7 @@ export class MapView {
     } else if (backdrop) {
       this.leaflet.createPane("backdrop").style.zIndex = 250;
       const options = { renderer: L.canvas({ pane: "backdrop" }), interactive: false };
-      this.leaflet.on("moveend", () => this.load("backdrop", backdrop, options));
+      this.keepLoaded("backdrop", backdrop, options);
     }
     if (bounds) {
       const [west, south, east, north] = bounds.split(",").map(Number);
@@ -123,6 +123,11 @@ export class MapView {
     }
   }
 
+  /** Loads a layer after each move. After a failure, the next move tries again. */
+  keepLoaded(name, address, options) {
+    this.leaflet.on("moveend", () => this.load(name, address, options).catch(console.warn));
+  }
+
   /** Puts the named layers in this order, from the bottom up. */
   stack(names) {
     for (const name of names) this.#layers.get(name)?.bringToFront();
@@ -147,7 +152,6 @@ for (const container of document.querySelectorAll("[data-features]")) {
 
 for (const container of document.querySelectorAll("[data-layer]")) {
   const view = new MapView(container);
-  const load = () => view.load("layer", container.dataset.layer);
-  view.leaflet.on("moveend", load);
-  load();
+  view.keepLoaded("layer", container.dataset.layer);
+  view.leaflet.fire("moveend");
 }
