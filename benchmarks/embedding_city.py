@@ -118,7 +118,7 @@ def hidden_shops(size: Size, seed: int = 0) -> Iterator[Figure]:
             for side in (~hide, hide)
         )
         candidates = np.setdiff1d(np.flatnonzero(density), shown)
-        ranking = blind.resembling(shown, candidates, len(candidates))
+        ranking = blind.vectors.resembling(shown, candidates, len(candidates))
         true = np.isin(ranking.entities, hidden)
         for name, values in (("model", ranking.scores), ("POI density", density[ranking.entities])):
             others = values[~true]

@@ -140,10 +140,10 @@ def test_nearest_entities_are_those_of_a_plain_cosine():
     model, people = trained("ComplEx"), np.arange(120)
     units = model.weights["entities"][people]
     units = units / np.linalg.norm(units, axis=1, keepdims=True)
-    [ranking] = model.nearest(np.array([7]), people, 5)
+    [ranking] = model.vectors.nearest(np.array([7]), people, 5)
     assert ranking.entities.tolist() == np.argsort(-units @ units[7])[1:6].tolist()
     assert ranking.scores == pytest.approx(units[ranking.entities] @ units[7], abs=1e-6)
-    assert set(model.resembling(np.array([1, 7, 13]), people[20:], 8).entities % 6) == {1}
+    assert set(model.vectors.resembling(np.array([1, 7, 13]), people[20:], 8).entities % 6) == {1}
 
 
 @pytest.mark.parametrize(

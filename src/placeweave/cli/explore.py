@@ -22,6 +22,9 @@ Save = Annotated[bool, typer.Option("--save", help="Publish the answer in the ru
 def similar(
     context: typer.Context,
     district: District,
+    by: Annotated[
+        str, typer.Option(metavar="NAME", help="heritage, or cells for the cells' own vectors.")
+    ] = "heritage",
     per_cell: Annotated[int, typer.Option(metavar="N", help="Neighbours of each cell.")] = 20,
     top: Top = 50,
     save: Save = False,
@@ -30,7 +33,7 @@ def similar(
     """Find the places and entities that are historically most like a district."""
     from placeweave.workflows.scenarios import similar_places
 
-    answer = similar_places(_city(context), district, per_cell=per_cell, top=top)
+    answer = similar_places(_city(context), district, by=by, per_cell=per_cell, top=top)
     _show(context, answer, save=save, as_json=as_json)
 
 

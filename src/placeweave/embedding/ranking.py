@@ -30,6 +30,17 @@ class Metrics:
         return cls(len(ranks), float(np.mean(1 / ranks)), *hits)
 
 
+@dataclass(frozen=True)
+class Ranking:
+    """Entities, best first."""
+
+    entities: Ids
+    scores: Floats
+
+    def __iter__(self) -> Iterator[tuple[int, float]]:
+        return zip(self.entities.tolist(), self.scores.tolist(), strict=True)
+
+
 def rank(
     scorer: Scorer, graph: Graph, triples: Ids, advance: Callable[[float], None] = lambda _: None
 ) -> Floats:
@@ -70,6 +81,13 @@ def score_rows(scorer: Scorer, anchors: Ids, question: int, candidates: Ids) -> 
         if np.isnan(scores.max(initial=0)):
             raise CheckError("The model's scores are not numbers. Train it with a lower rate.")
         yield from scores
+
+
+def best(scores: Floats, top: int) -> Ids:
+    """The places of the largest finite scores, largest first."""
+    some = np.argpartition(scores, -top)[-top:] if top < len(scores) else np.arange(len(scores))
+    some = np.sort(some[np.isfinite(scores[some])])
+    return some[np.argsort(-scores[some], kind="stable")]
 
 
 def _places(rivals: Floats, targets: Floats) -> Floats | list[float]:

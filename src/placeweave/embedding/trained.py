@@ -11,10 +11,11 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
-from placeweave.embedding.graph import Floats, Graph, Ids, Relation
-from placeweave.embedding.models import FAST_MODELS, Scorer, Weights, rows
-from placeweave.embedding.ranking import score_rows
+from placeweave.embedding.graph import Graph, Ids, Relation
+from placeweave.embedding.models import FAST_MODELS, Scorer, Weights
+from placeweave.embedding.ranking import Ranking, best, score_rows
 from placeweave.embedding.recipes import Recipe
+from placeweave.embedding.similarity import Vectors
 from placeweave.errors import InputError, needs_extra
 
 if TYPE_CHECKING:
@@ -24,17 +25,6 @@ FORMAT = 1
 VECTORS = "vectors.safetensors"
 TRIPLES = "triples.safetensors"
 NAMES = "model.json"
-
-
-@dataclass(frozen=True)
-class Ranking:
-    """Entities, best first."""
-
-    entities: Ids
-    scores: Floats
-
-    def __iter__(self) -> Iterator[tuple[int, float]]:
-        return zip(self.entities.tolist(), self.scores.tolist(), strict=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,30 +61,12 @@ class TrainedModel:
             chances = np.exp(scores - scores.max(initial=np.finfo(scores.dtype).min))
             if new:
                 scores[np.isin(candidates, facts)] = -np.inf
-            best = _best(scores, top)
-            yield Ranking(candidates[best], chances[best] / chances.sum())
-
-    def nearest(self, anchors: Ids, candidates: Ids, top: int) -> Iterator[Ranking]:
-        """For each anchor, the other entities among sorted `candidates` with the largest cosine."""
-        scored = score_rows(self.cosine, anchors, 0, candidates)
-        for anchor, scores in zip(anchors.tolist(), scored, strict=True):
-            scores[candidates == anchor] = -np.inf
-            best = _best(scores, top)
-            yield Ranking(candidates[best], scores[best])
-
-    def resembling(self, anchors: Ids, candidates: Ids, top: int) -> Ranking:
-        """The sorted `candidates` with the largest mean cosine to a set of entities."""
-        total = np.zeros(len(candidates))
-        for cosines in score_rows(self.cosine, anchors, 0, candidates):
-            total += cosines
-        best = _best(total, top)
-        return Ranking(candidates[best], total[best] / len(anchors))
+            places = best(scores, top)
+            yield Ranking(candidates[places], chances[places] / chances.sum())
 
     @cached_property
-    def cosine(self) -> "Cosine":
-        vectors = self.weights["entities"]
-        lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-        return Cosine(vectors, np.maximum(lengths, np.finfo(np.float32).eps))
+    def vectors(self) -> Vectors:
+        return Vectors(self.weights["entities"])
 
     def save(self, folder: Path) -> None:
         graph = self.graph
@@ -128,24 +100,3 @@ class TrainedModel:
             return cls(graph, Recipe(**names["recipe"]), load_file(folder / VECTORS))
         except (ValueError, KeyError, TypeError, SafetensorError) as error:
             raise InputError(f"The model in {folder} is damaged ({error}). Train again.") from error
-
-
-@dataclass(frozen=True)
-class Cosine:
-    """Cosine similarity, as a scorer to which every question is the same."""
-
-    vectors: Floats
-    lengths: Floats
-
-    def scores(self, anchors: Ids, question: int, candidates: Ids) -> Floats:
-        units = self.vectors[anchors] / self.lengths[anchors, None]
-        scores: Floats = units @ rows(self.vectors, candidates).T
-        scores /= rows(self.lengths, candidates)
-        return scores.clip(-1, 1, out=scores)
-
-
-def _best(scores: Floats, top: int) -> Ids:
-    """The places of the largest finite scores, largest first."""
-    some = np.argpartition(scores, -top)[-top:] if top < len(scores) else np.arange(len(scores))
-    some = np.sort(some[np.isfinite(scores[some])])
-    return some[np.argsort(-scores[some], kind="stable")]

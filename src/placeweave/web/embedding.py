@@ -17,7 +17,7 @@ def prepare(release: Release) -> tuple[ReleaseNames, Embeddings]:
     names = ReleaseNames(release)
     embeddings = Embeddings.of(names)
     for model in embeddings.models.values():
-        _ = model.numbers, model.kinds, model.trained.cosine, names.ontology
+        _ = model.numbers, model.kinds, model.trained.vectors.lengths, names.ontology
     return names, embeddings
 
 

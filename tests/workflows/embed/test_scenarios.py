@@ -29,9 +29,12 @@ def test_the_other_port_is_more_like_old_port_than_the_hill_between_them(city):
     places, entities = answer.sections
     assert set(answer.focus) == cells_of(city, "Old Port")
     assert {entry.iri for entry in places.entries[:5]} <= cells_of(city, "New Port")
-    assert "Lies in New Port" in places.entries[0].why
+    assert "Holds New Port" in places.entries[0].why
     assert "Steam age" in places.entries[0].why
     assert not {entry.label for entry in entities.entries[:3]} & {"Cy Bell", "Di Gong", "Temples"}
+    by_cells = scenarios.similar_places(city, "Old Port", by="cells", per_cell=4)
+    assert by_cells.sections[0].entries[0].score < places.entries[0].score
+    assert "where they lie" in by_cells.steps[0]
 
 
 def test_destinations_meet_every_condition(city):
@@ -109,7 +112,7 @@ def test_a_saved_answer_is_published_once_and_passes_its_shapes(cli, own_town):
 @pytest.mark.parametrize(
     ("arguments", "expected"),
     [
-        (["similar", "Old Port"], "Lies in New Port"),
+        (["similar", "Old Port"], "Holds New Port"),
         (["recommend", "Maritime", "--home", "Zone 0"], "East Market"),
         (["sites"], "Most like"),
         (["visitors", "Old Port"], "times the city's share"),

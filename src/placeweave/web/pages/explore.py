@@ -15,6 +15,7 @@ from placeweave.web.pages.catalogue import Catalogue, CurrentCatalogue
 from placeweave.workflows import scenarios
 from placeweave.workflows.scenarios import Answer, City
 from placeweave.workflows.scenarios.destinations import LEVELS
+from placeweave.workflows.scenarios.similar import MEASURES
 
 router = APIRouter(include_in_schema=False)
 
@@ -49,8 +50,10 @@ PAGES = {
         "Similar places",
         "Places, people and themes whose history is most like a district's.",
         "The district",
-        (_DISTRICT,),
-        lambda city, given, top: scenarios.similar_places(city, given.get("district", ""), **top),
+        (_DISTRICT, Field("by", "Compare by", choices=tuple(MEASURES))),
+        lambda city, given, top: scenarios.similar_places(
+            city, given.get("district", ""), by=given.get("by", "heritage"), **top
+        ),
     ),
     "recommend": Page(
         "Destinations",
@@ -136,15 +139,10 @@ def _answer(catalogue: Catalogue, page: Page, top: int | None) -> Answer:
 
 def _shown(catalogue: Catalogue, page: Page, answer: Answer) -> dict[str, Any]:
     marks: dict[str, dict[str, Any]] = {}
-    # Only the first list with a place is drawn: related districts would cover the cells.
     for section in answer.sections:
-        located = catalogue.places.among(
-            catalogue.entities.find(e.iri for e in section.entries)["node"]
-        )
-        if not marks and len(located):
-            for rank, entry in enumerate(section.entries):
-                shade = _SHADES[-1 - rank * len(_SHADES) // len(section.entries)]
-                marks[entry.iri] = {"role": "model", "colour": shade, "note": entry.why}
+        for rank, entry in enumerate(section.entries):
+            shade = _SHADES[-1 - rank * len(_SHADES) // len(section.entries)]
+            marks[entry.iri] = {"role": "model", "colour": shade, "note": entry.why}
     marks |= {iri: {"role": "focus", "note": page.focus} for iri in answer.focus}
     iris = [answer.run, *(entry.iri for section in answer.sections for entry in section.entries)]
     return {"answer": answer, "links": catalogue.named(iris), "features": catalogue.features(marks)}

@@ -182,7 +182,7 @@ class Embeddings:
         anchor = model.row(self.names.resolve(entity))
         same_kind = (rows for rows in model.kinds.values() if anchor[0] in rows)
         candidates = np.arange(len(model.numbers)) if any_kind else next(same_kind)
-        [ranking] = model.trained.nearest(anchor, candidates, checked_top(top))
+        [ranking] = model.trained.vectors.nearest(anchor, candidates, checked_top(top))
         cosines = dict(iter(ranking))
         named = self._named(model, list(cosines))
         return [Neighbour(rank, label, cosines[row], iri) for rank, row, label, iri in named]
@@ -194,7 +194,7 @@ class Embeddings:
         found = []
         for model in [default] if layer else self.models.values():
             one, other = (model.rows([iri]) for iri in iris)
-            cosine = model.trained.cosine.scores(one, 0, other)
+            cosine = model.trained.vectors.scores(one, 0, other)
             found.append(
                 Similarity(model.layer, cosine.item() if cosine.size else None, model.run.iri)
             )

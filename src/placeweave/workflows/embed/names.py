@@ -44,9 +44,14 @@ class ReleaseNames:
         return self.release.ontology()
 
     def resolve(self, text: str, likely: str | None = None) -> str:
-        """A namesake of the `likely` class goes before those of other classes."""
-        found = self.search.find(text, kind=likely).hits if likely else []
-        return self.search.resolve(text, kind=likely if any(hit.exact for hit in found) else None)
+        """Among namesakes, one of the `likely` class comes first, then one spelled as typed."""
+        if text.startswith(self.release.manifest.base):
+            return self.search.resolve(text)
+        for kind in dict.fromkeys([likely, None]):
+            exact = [hit for hit in self.search.find(text, kind=kind, limit=1000).hits if hit.exact]
+            if len(chosen := [hit for hit in exact if hit.name == text] or exact) == 1:
+                return chosen[0].iri
+        return self.search.resolve(text)
 
     def kind(self, iri: str) -> str:
         """The most specific class of an entity of the release."""

@@ -8,8 +8,8 @@ import polars as pl
 from placeweave.embedding.evaluation import Evaluation
 from placeweave.embedding.graph import Graph, Ids, run_starts
 from placeweave.embedding.layers import HISTORICAL
-from placeweave.embedding.ranking import Metrics
-from placeweave.embedding.trained import Ranking, TrainedModel
+from placeweave.embedding.ranking import Metrics, Ranking
+from placeweave.embedding.trained import TrainedModel
 from placeweave.project.embedding import EmbedSettings
 from placeweave.provenance import results
 from placeweave.provenance.metadata import Score
@@ -54,7 +54,7 @@ def frames(
     tables = [pl.DataFrame(schema=_SCHEMA)]
     for same_kind in names.kinds(graph.entities).values():
         anchors = np.intersect1d(chief, same_kind)
-        tables.append(_table(iris, anchors, model.nearest(anchors, same_kind, top)))
+        tables.append(_table(iris, anchors, model.vectors.nearest(anchors, same_kind, top)))
     yield results.neighbours(run, pl.concat(tables))
 
     terms = names.ontology.terms

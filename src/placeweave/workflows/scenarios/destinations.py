@@ -43,8 +43,7 @@ def recommend(
     lively = _lively(city, commercial, vitality)
     conditions = [themed, commercial, lively]
     steps = [
-        f"With the theme or its {counted(len(tags) - 1, 'narrower tag')}: "
-        f"{counted(len(themed), 'region')}.",
+        f"With the theme ({city.listed(tags, 4)}): {counted(len(themed), 'region')}.",
         f"Of those, near commerce: {len(commercial):,}.",
         f"Of those, with a vitality level of at least {vitality}: {len(lively):,}.",
     ]
@@ -59,10 +58,7 @@ def recommend(
 
     scores = city.objects(conditions[-1], PW.culturalScore)
     levels = city.objects(conditions[-1], PW.culturalLevel)
-    # Among equals, a theme that is a fact comes before one that is predicted.
-    order = sorted(
-        conditions[-1], key=lambda r: (-max(scores[r], default=0), "likely" in themed[r], r)
-    )
+    order = sorted(conditions[-1], key=lambda region: (-max(scores[region], default=0), region))
     entries = []
     for region in order[: checked_top(top)]:
         why = [reasons[region] for reasons in conditions]
@@ -99,6 +95,9 @@ def _with_narrower(city: City, tag: str) -> set[str]:
 def _themed(city: City, model: Model, tags: set[str]) -> _Reasons:
     known = inverted(city.subjects(PW.tag, tags))
     predicted = inverted(city.predicted(model, PW.tag, tags, heads=True))
+    # A building that the sources call Gothic is not to be offered as Art Deco.
+    for place in city.objects(predicted, PW.tag):
+        del predicted[place]
     reasons = {}
     for places, verb in ((predicted, "predicted to be"), (known, "tagged")):
         for region, here in inverted(city.regions(places)).items():

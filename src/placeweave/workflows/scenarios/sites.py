@@ -37,8 +37,8 @@ def new_sites(city: City, shops: Sequence[str] = (), *, top: int = 30) -> Answer
     counts = city.objects(city.members(city.names.kind(min(cells))) - cells, PW.poiCount)
     candidates = model.rows(cell for cell, found in counts.items() if max(found) > 0)
     iris = model.trained.graph.entities
-    ranking = model.trained.resembling(anchors, candidates, checked_top(top))
-    twins = list(model.trained.nearest(ranking.entities, anchors, 1))
+    ranking = model.trained.vectors.resembling(anchors, candidates, checked_top(top))
+    twins = list(model.trained.vectors.nearest(ranking.entities, anchors, 1))
     shown = cells | {iris[row] for row in ranking.entities}
     traits = {name: city.objects(shown, property) for property, name in _TRAITS.items()}
 
@@ -66,7 +66,7 @@ def new_sites(city: City, shops: Sequence[str] = (), *, top: int = 30) -> Answer
         steps=[
             f"The shops stand in {counted(len(anchors), 'cell')}. The combined model compared them "
             f"with the {len(candidates):,} other cells that have a point of interest.",
-            "A site is alike in the graph. Rents, rivals and vacant premises are not known to it.",
+            "The model knows nothing of rents, rivals or vacant premises.",
         ],
         sections=[Section("sites", "Suggested sites", "similarity", entries)],
     )

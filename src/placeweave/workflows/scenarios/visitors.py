@@ -126,5 +126,6 @@ def _profile(city: City, weights: _Weights) -> tuple[list[Entry], float]:
                 why = (
                     f"{share / usual:.2f} times the city's share." if usual else "None in the city."
                 )
-                entries.append(Entry(f"{dimension}: {city.label(group)}", share, why, group, usual))
+                name = city.label(group).removeprefix(f"{dimension}: ")
+                entries.append(Entry(f"{dimension}: {name}", share, why, group, usual))
     return entries, covered
