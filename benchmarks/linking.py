@@ -23,7 +23,7 @@ ASKED = 500
 TIMED_CALL = """
 import sys, time
 from pathlib import Path
-from placeweave.workflows.link import link_sheet
+from placeweave.workflows.link.sheet import link_sheet
 sheet, authority, output, *context = sys.argv[1:]
 start = time.perf_counter()
 link_sheet(Path(sheet), authority, Path(output), context=context)
@@ -101,7 +101,7 @@ def _large_authority(count: int, folder: Path) -> Iterator[Figure]:
         matches = match(queries, index)
     for title, share in (("median", 50), ("99th percentile", 99)):
         yield Figure(
-            f"{work}: one name, {title}", "Python", 1e3 * np.percentile(singly, share), "ms"
+            f"{work}: one name, {title}", "Python", 1e3 * float(np.percentile(singly, share)), "ms"
         )
     right = [m.best and m.best.record.id == id for m, id in zip(matches, asked["id"], strict=True)]
     yield Figure(f"{work}: top-1", "Python", 100 * sum(map(bool, right)) / ASKED, "%")

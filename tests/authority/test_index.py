@@ -52,6 +52,14 @@ def test_years_find_one_of_many_namesakes(name):
     assert found[0].id == "1987"
 
 
+def test_the_very_name_comes_before_many_that_contain_it():
+    names = [*(f"王安{chr(0x4E00 + n)}" for n in range(200)), "王安"]
+    (found,) = Index.of(Record(id=name, name=name) for name in names).candidates(
+        [Query(name="王安")]
+    )
+    assert found[0].name == "王安"
+
+
 @pytest.mark.parametrize("typed", ["rembr", "Rembrandt van R", "rijn rembrandt", "伦勃"])
 def test_search_takes_the_start_of_a_name(typed):
     painter = Record(id="1", name="Rembrandt van Rijn", variants=("倫勃朗",))

@@ -69,6 +69,11 @@ def test_one_name_written_two_ways_is_accepted(ours, theirs):
         ("Weegee (Arthur Fellig)", "Fellig, Arthur"),
         ("Lutyens Edwin", "Lutyens, Edwin"),
         ("德始", "無初德始"),
+        ("Alfred Tennyson", "Tennyson, Alfred Tennyson, Baron"),
+        ("Louis XIV", "Louis XIV, King of France"),
+        ("（清）曹雪芹 著", "曹雪芹"),
+        ("Li Bo", "李白"),
+        ("Lv Bu", "呂布"),
     ],
 )
 def test_a_looser_form_is_accepted_with_its_years(ours, theirs):
@@ -83,6 +88,7 @@ def test_a_looser_form_is_accepted_with_its_years(ours, theirs):
         ("Anna Miller", "Hans Miller"),
         ("Moses Soyer", "Soyer, Raphael"),
         ("Maria Bellini", "Bellini, Mario"),
+        ("Johann Sebastian Bach", "Bach, Johann Christian"),
         ("Li Bo", "Du Fu"),
         ("Li Bo", "王維"),
         ("Zhang Xiaoming", "Zhang, Xiaoping"),
@@ -101,7 +107,9 @@ def test_the_same_years_do_not_make_different_names_a_link(ours, theirs):
     assert accepted(lived(ours), lived(theirs)) is None
 
 
-@pytest.mark.parametrize("ours", ["蘇東坡", "苏子瞻", "東坡居士", "Su Shi"])
+@pytest.mark.parametrize(
+    "ours", ["蘇東坡", "苏子瞻", "東坡居士", "Su Shi", "Su Dongpo", "苏轼 字子瞻"]
+)
 def test_courtesy_and_art_names(ours):
     poet = lived("蘇軾", "1037", "1101", variants=("子瞻", "東坡居士"))
     assert accepted(lived(ours, "1037", ""), lived("蘇轍", "1039", "1112"), poet) == "r1"
@@ -183,6 +191,9 @@ def test_places_of_one_name(fact):
         ("Washington University", "University of Washington"),
         ("南京市", "南京县"),
         ("上海银行", "上海商业银行"),
+        ("Paris (Lamar County, Tex.)", "Paris (Bourbon County, Ky.)"),
+        ("Map Congress (3rd : 1931 : Paris)", "Map Congress (4th : 1934 : Paris)"),
+        ("Broadway", "Broadway, Building at 361"),
         ("Hamburg", "Homburg"),
         ("Austria", "Australia"),
     ],
@@ -197,6 +208,8 @@ def test_every_word_counts_for_bodies_and_places(ours, theirs):
         ("St. Walburga's Academy", "Saint Walburgas Academy"),
         ("Cawood, Yorkshire", "Cawood (Yorkshire)"),
         ("McKim, Mead and White", "McKim, Mead & White"),
+        ("Map Congress (3rd : 1931 : Paris)", "Map Congress (3rd : 1931 : Paris, France)"),
+        ("上海", "上海市"),
         ("商务印书馆有限公司", "商務印書館"),
     ],
 )
@@ -235,6 +248,12 @@ def test_a_row_does_not_depend_on_the_others():
     index = Index.of(Record(id=str(n), name=n) for n in ("Hay, Alex", "Hay, Alan", "蘇軾"))
     queries = [Query(name=name) for name in ("Alex Hay", "A. Hay", "", "苏轼", "???", "Alex Hay")]
     assert match(queries, index) == [match([query], index)[0] for query in queries]
+
+
+def test_only_the_start_of_an_endless_name_is_read():
+    ending = " Ames" * 200_000
+    found = result("Ezra" + ending, "Ezra" + ending[:400] + " Other")
+    assert found.best.evidence[0].words.endswith("(the same, a rare name)")
 
 
 def test_a_failure_is_an_error_and_not_an_absence():

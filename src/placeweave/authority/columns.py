@@ -60,7 +60,7 @@ def guess(
     if not {"name", "family"} & {*roles.values()} and (name := _name_column(free)):
         roles[name] = "name"
     for column in free:
-        role = _role(column)
+        role = role_of(column)
         taken = role in _ONE_COLUMN and role in roles.values()
         if role and not taken and not (role == "context" and context):
             roles.setdefault(column, role)
@@ -85,7 +85,8 @@ def _key(column: str) -> str:
     return header_key(re.sub(r"\(.*\)|[.:*]", "", fold(column)))
 
 
-def _role(column: str) -> str | None:
+def role_of(column: str) -> str | None:
+    """The role that a header shows, if any. Names are not among them."""
     key = _key(column)
     scheme = _SCHEMES.get(key) or _SCHEMES.get(re.sub("(q?id|uri|url|number|nr)$", "", key))
     return _ROLES.get(key) or scheme
@@ -98,7 +99,7 @@ def _name_column(columns: Sequence[str]) -> str | None:
 
 def _likeliest_name(table: Table, roles: Mapping[str, str]) -> str:
     """A column with "name" in its header, or the only one of words."""
-    free = [column for column in table.columns if roles.get(column) in (None, "place")]
+    free = [column for column in table.columns if column not in roles]
     named = [column for column in free if re.search("name|名", _key(column))]
     worded = [c for c in free if table.frame[c].str.contains(r"^\D+$").sum() * 2 > len(table)]
     for choices in (named, worded, table.columns):

@@ -35,9 +35,8 @@ class Finding(NamedTuple):
 
 def findings(ours: Profile, theirs: Profile, rarity: Rarity) -> list[Finding]:
     """Empty if the two have nothing in common that is worth weighing."""
-    person = ours.is_person and theirs.is_person
-    if ours.source.kind == "person" or theirs.source.kind == "person":
-        person = True
+    kinds = (ours.source.kind, theirs.source.kind)
+    person = "person" in kinds or (ours.is_person and theirs.is_person)
     likeness = compare(ours.names(person), theirs.names(person), rarity, person=person)
     identifiers = _identifiers(ours, theirs) if ours.source.identifiers else None
     if likeness:
@@ -45,7 +44,8 @@ def findings(ours: Profile, theirs: Profile, rarity: Rarity) -> list[Finding]:
     elif identifiers and "same identifier" in identifiers.clues:
         found = [Finding({"unlike": 1}, ours.source.name, theirs.source.name)]
     elif _only_years_compare(ours, theirs, person):
-        found = [Finding({"other script": 1}, ours.source.name, theirs.source.name)]
+        clues = {"other script": 1, "sound": rarity.against_chance(0)}
+        found = [Finding(clues, ours.source.name, theirs.source.name)]
     else:
         return []
     dated = list(_dates(ours, theirs))
@@ -113,8 +113,7 @@ def _gap(one: Span, other: Span) -> int:
 
 def _dates(ours: Profile, theirs: Profile) -> Iterator[Finding]:
     for position, event in enumerate(("birth", "death")):
-        one, other = ours.life[position], theirs.life[position]
-        if not (one and other):
+        if not (one := ours.life[position]) or not (other := theirs.life[position]):
             continue
         gap = _gap(one, other)
         width = max(one[1] - one[0], other[1] - other[0])
@@ -168,7 +167,9 @@ def _whereabouts(ours: Profile, theirs: Profile) -> Finding | None:
     """Many places and bodies share a name, so a qualifier on the row's has to be borne out."""
     mine, others = ours.whereabouts, theirs.whereabouts
     shown = (", ".join(side.source.places + side.body.qualifiers) for side in (ours, theirs))
-    if not mine.isdisjoint(others):
+    # Two qualifiers may share no more than "County".
+    borne_out = mine <= others or others <= mine if ours.body.qualifiers else mine & others
+    if mine and others and borne_out:
         return Finding({"within": 1}, *shown)
     located = ours.source.point and theirs.source.point
     if mine and (others or ours.body.qualifiers) and not located:
@@ -177,7 +178,7 @@ def _whereabouts(ours: Profile, theirs: Profile) -> Finding | None:
 
 
 def _context(ours: Profile, theirs: Profile) -> Iterator[Finding]:
-    if not (terms := ours.terms.difference(ours.name_terms, ours.periods)):
+    if not (terms := ours.telling_terms):
         return
     if named := terms & theirs.name_terms:
         yield Finding({"mention": 1}, f"mentions {_listed(named)}, of the record's names")

@@ -50,7 +50,7 @@ class _Reach(NamedTuple):
     """How many initials a record must share, unless it shares a year."""
 
 
-_BY_SPELLING = _Reach(60, 0.55, 0.35, 2)
+_BY_SPELLING = _Reach(60, 0.55, 0.42, 2)
 _BY_SOUND = _Reach(40)
 _BY_HAND = _Reach(500)
 

@@ -18,7 +18,7 @@ from placeweave.authority.profiles import Profile
 
 # A key's first character says what it is. A word, a character or two neighbours have none.
 ID, IDENTIFIER = "#", "@"
-_START, _END = "<", ">"
+_START, _END, _WHOLE = "<", ">", "="
 _SOUND_OF_LETTERS, _SOUND_OF_CHARACTERS = "~", "^"
 _START_LETTERS, _END_LETTERS = 3, 4
 _MOST_WORDS = 6
@@ -60,7 +60,11 @@ def filed(records: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
         _mapped(long, lambda word: _SOUND_OF_LETTERS + sounds.skeleton(word)),
     ]
     if characters.height:
-        parts += _heard(characters, names.join(long, "record", "anti"))
+        runs = _split(names, f"[{CJK}]{{2,}}")
+        parts += [
+            runs.with_columns(_mark(_WHOLE)),
+            *_heard(characters, runs.join(long, "record", "anti")),
+        ]
     spelled = words.join(long, "record", "semi")
     first_letters = spelled.with_columns(pl.col("key").str.head(1))
     initials = (
@@ -80,7 +84,7 @@ def _heard(characters: pl.DataFrame, unspelled: pl.DataFrame) -> list[pl.DataFra
         lines.to_frame(), "line", "semi", maintain_order="left"
     )
     distinct = characters["key"].unique().to_list()
-    starts = _split(unspelled, f"[{CJK}]{{2,}}").with_columns(
+    starts = unspelled.with_columns(
         pl.col("key")
         .str.head(sounds.SKELETON_LENGTH + 1)
         .str.replace_many(distinct, list(map(sounds.consonants, distinct)))
@@ -165,6 +169,7 @@ def _in_letters(name: Name) -> Iterator[tuple[str, float]]:
 
 def _in_characters(name: Name) -> Iterator[tuple[str, float]]:
     whole = "".join(name.words)
+    yield _WHOLE + whole, 0.4
     for character in whole:
         yield character, 0.4 if len(whole) > 1 else 2.0
     for one, other in pairwise(whole if len(whole) > 1 else whole + name.title):
@@ -176,7 +181,7 @@ def _spoken(spoken: frozenset[tuple[str, ...]], *, wade_giles: bool) -> Iterator
     for syllables in (*spoken, *(map(readings.in_wade_giles, spoken) if wade_giles else ())):
         family, given = syllables[0], "".join(syllables[1:])
         yield from ((one + other, 0.8) for one, other in pairwise(syllables))
-        yield from ((key, 0.8) for key in (family + given, given + family))
+        yield from ((family + given, 0.8), (given + family, 0.5))
 
 
 def _sounded(kind: str, skeleton: str, family: bool) -> Iterator[tuple[str, float]]:

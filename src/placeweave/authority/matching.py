@@ -24,6 +24,7 @@ IN_DOUBT = 0.9
 KEPT_CANDIDATES = 10
 
 _BATCH = 500
+_NEGLIGIBLE = 0.01
 _DOUBTS = frozenset(name for name, clue in CLUES.items() if clue.doubt)
 # An identifier settles a difference in names, unless they have nothing in common.
 _DOUBTS_DESPITE_IDENTIFIER = frozenset(
@@ -58,7 +59,7 @@ def weigh(query: Query, records: Sequence[Record], authority: Authority) -> Matc
         for record in records
         if record.id not in alike
     ]
-    return conclude(query, cases, kept=len(cases))
+    return conclude(query, cases, keep_all=True)
 
 
 def gather(queries: Sequence[Query], authority: Authority) -> Iterator[list[Case] | AuthorityError]:
@@ -75,19 +76,22 @@ def gather(queries: Sequence[Query], authority: Authority) -> Iterator[list[Case
 
 
 def conclude(
-    query: Query, cases: Sequence[Case], weights: Weights = WEIGHTS, *, kept: int = KEPT_CANDIDATES
+    query: Query, cases: Sequence[Case], weights: Weights = WEIGHTS, *, keep_all: bool = False
 ) -> Match:
     odds = [exp(sum([total(finding.clues, weights) for finding in found])) for _, found in cases]
     whole = 1 + sum(odds)
     ranked = sorted(zip(odds, cases, strict=True), key=lambda pair: (-pair[0], pair[1][0].id))
+    if not keep_all:
+        ranked[1:] = [pair for pair in ranked[1:KEPT_CANDIDATES] if pair[0] > _NEGLIGIBLE]
     candidates = tuple(
         Candidate(record, min(share / whole, _ceiling(found)), tuple(map(in_words, found)))
-        for share, (record, found) in ranked[:kept]
+        for share, (record, found) in ranked
     )
     status: Status = "absent" if 1 / whole >= ABSENT else "review"
     if candidates and candidates[0].probability >= ACCEPTED:
         status = "accepted"
-    return Match(query, status, candidates)
+    named = candidates or profile(query).heading.names
+    return Match(query, status, candidates, "" if named else "no name to look up")
 
 
 def _ceiling(found: list[Finding]) -> float:

@@ -74,10 +74,9 @@ class Profile:
     @cached_property
     def periods(self) -> dict[str, tuple[Span, ...]]:
         """The named periods, from their own field, the heading's brackets or the free text."""
-        named = [*self.source.periods, *self._mentioned_periods]
+        named = [*self.source.periods, *self._mentioned_periods()]
         return {name: spans for text in named for name, spans in years.periods(text).items()}
 
-    @cached_property
     def _mentioned_periods(self) -> list[str]:
         texts = [t for t in (*self.heading.qualifiers, self.source.context[:MAX_CONTEXT]) if t]
         if not (texts and self.is_person and self.heading.names):
@@ -105,7 +104,9 @@ class Profile:
 
     @cached_property
     def whereabouts(self) -> frozenset[str]:
-        return self.place_terms | _terms(" ".join(self.body.qualifiers), shortest=2)
+        qualifiers = " ".join(self.body.qualifiers)
+        numbers = filter(str.isdigit, WORD.findall(qualifiers))
+        return self.place_terms.union(_terms(qualifiers, shortest=2), numbers)
 
     @cached_property
     def place_terms(self) -> frozenset[str]:
@@ -117,6 +118,11 @@ class Profile:
         source = self.source
         said = (source.context[:MAX_CONTEXT], *self.heading.qualifiers)
         return _terms(" ".join(said)) | self.place_terms
+
+    @cached_property
+    def telling_terms(self) -> frozenset[str]:
+        """Those that are not weighed already as the name or the period."""
+        return self.terms and self.terms.difference(self.name_terms, self.periods)
 
     @cached_property
     def name_terms(self) -> frozenset[str]:

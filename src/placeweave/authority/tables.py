@@ -20,8 +20,7 @@ _NO_VALUE = r"(?i)^(n/?a|null|none|nan|unknown|n\.?d\.?|未知|不详|未详|[-�
 
 def queries(table: Table, columns: Columns) -> list[Query]:
     """One query for each row. A row without a name gives one whose name is empty."""
-    for column in (*columns.having("birth"), *columns.having("death")):
-        _warn_of_unread_dates(table, column)
+    warn_of_unread_dates(table, columns)
     rows = described(table, columns).drop("id", "undifferentiated").iter_rows(named=True)
     return [Query.from_row(row) for row in rows]
 
@@ -117,7 +116,12 @@ def _points(table: Table, columns: Columns) -> pl.Expr:
     degrees = []
     for role, limit in _LIMITS.items():
         column = columns.having(role)[0]
-        degrees.append(table.numbers(column))
+        try:
+            degrees.append(table.numbers(column))
+        except InputError as error:
+            # The last line is advice for a project's sources.
+            cells = str(error).rpartition("\n")[0]
+            raise InputError(f"{cells}\nWrite degrees such as 31.24, or leave it empty.") from error
         if (faulty := degrees[-1].abs() > limit).any():
             advice = "Give degrees, and check that the two columns are not swapped."
             raise table.refusal(column, faulty, f"is not a {role}", advice)
@@ -126,9 +130,11 @@ def _points(table: Table, columns: Columns) -> pl.Expr:
     return pl.when(x.abs() + y.abs() > 0).then(pl.concat_list(x, y))
 
 
-def _warn_of_unread_dates(table: Table, column: str) -> None:
-    cells = table.frame[column]
-    written = cells.filter(~cells.str.contains(_NO_VALUE)).unique()
-    if unread := [cell for cell in written if cell.strip("0-") and not years.span(cell)]:
-        advice = "Those rows are matched without it."
-        log.warning("%s", table.refusal(column, cells.is_in(unread), "gives no year", advice))
+def warn_of_unread_dates(table: Table, columns: Columns) -> None:
+    for column in (*columns.having("birth"), *columns.having("death")):
+        cells = table.frame[column]
+        # Whatever holds a year of four digits can be read.
+        odd = cells.filter(~cells.str.contains(rf"{_NO_VALUE}|\b(1\d|20)\d\d\b")).unique()
+        if unread := [cell for cell in odd if cell.strip("0-") and not years.span(cell)]:
+            advice = "Those rows are matched without it."
+            log.warning("%s", table.refusal(column, cells.is_in(unread), "gives no year", advice))

@@ -16,6 +16,9 @@ ABOUT = 3
 _OPEN_END = 30
 
 _YEAR = re.compile(r"(?<!\d)(?:1\d{3}|20\d\d)(?!\d)")
+# A spreadsheet may format a year as it does any number.
+_THOUSANDS = re.compile(r"^([12])[,.'\s](\d{3})$")
+_PLAIN_YEARS = re.compile(r"([0-9]{3,4})/([0-9]{3,4})|([0-9]{1,4})")
 _BEFORE_YEAR = r"(?:(?:ca?\.?|circa|approximately|约) ?)?(?:公元前|前)?"
 _LIFE = re.compile(
     rf"(?P<birth>{_BEFORE_YEAR}\d{{1,4}}[^-~\d]{{0,8}}?(?:(?:/|or )\d+)?)? ?[-~] ?"
@@ -58,14 +61,15 @@ def span(text: str) -> Span | None:
     """The years of a date in any wording. Year 0 is how databases write "unknown"."""
     if not text.strip("0-"):
         return None
-    if text.isascii() and text.isdigit():
-        if len(text) <= 4 and int(text) <= dates.date.LAST_YEAR:
-            return int(text), int(text)
-        text = text[:4] if len(text) == 8 else ""
+    text = _THOUSANDS.sub(r"\1\2", text)
+    if plain := _PLAIN_YEARS.fullmatch(text):
+        start, end = int(plain[1] or plain[3]), int(plain[2] or plain[3])
+        return (start, end) if start <= end <= dates.date.LAST_YEAR else None
     try:
         date = dates.parse(text)
     except dates.DateError:
         # The year is plain even where the order of day and month is not.
+        text = text[:4] if len(text) == 8 and text.isdigit() else text
         found = [int(year) for year in _YEAR.findall(text)]
         return (min(found), max(found)) if found else None
     first, last = date.earliest, date.latest

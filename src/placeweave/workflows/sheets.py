@@ -103,17 +103,16 @@ def read_sheet(
 
 def _outputs(table: Table) -> list[str]:
     """The results' headers. A column of the user's own that has one of them keeps it."""
-    linked = {"match_id", "match_name", "probability"} <= {
-        c.replace("match_p", "p") for c in table.columns
-    }
+    taken = table.columns
+    linked = {"match_id", "match_name"} <= {*taken}
     outputs = []
     for usual in RESULTS:
-        name = usual
-        while name in table.columns and not (linked and f"match_{name}" not in table.columns):
-            name = f"match_{name}"
-        if name != usual:
-            log.warning('%s has its own "%s", so the result is in "%s".', table.name, usual, name)
-        outputs.append(name)
+        spellings = ["match_" * times + usual for times in range(len(taken) + 1)]
+        free = next(at for at, name in enumerate(spellings) if name not in taken)
+        # In a sheet that was linked before, the last spelling in use is that run's.
+        outputs.append(spellings[free - 1 if linked and free else free])
+        if outputs[-1] != usual:
+            log.warning('%s has its own "%s": see "%s" instead.', table.name, usual, outputs[-1])
     return outputs
 
 

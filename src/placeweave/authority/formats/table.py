@@ -22,6 +22,7 @@ def chunks(path: Path) -> Iterator[pl.DataFrame]:
     guessed = replace(guessed, roles={**guessed.roles, **further})
     log.info("%s: %s.", table.name, guessed)
 
+    tables.warn_of_unread_dates(table, guessed)
     if (missing := table.frame[ids[0]].is_null()).any():
         raise table.refusal(ids[0], missing, "is no id", "Give each record one, or remove the row.")
     if table.frame[ids[0]].is_duplicated().any():

@@ -26,7 +26,8 @@ _WIFE = ("mrs", "mme", "madame")
 def compare_persons(ours: Name, theirs: Name, rarity: Rarity) -> Clues | None:
     """What two personal names have in common, or None if that is not a single word."""
     if ours.words == theirs.words:
-        clues = _shared(sum(_information(word, rarity) for word in ours.words), rarity)
+        numbered = 2 * INITIAL if ours.generation and ours.generation == theirs.generation else 0
+        clues = _shared(numbered + sum(_information(word, rarity) for word in ours.words), rarity)
     elif (found := _compare_words(ours, theirs, rarity)) is None:
         return None
     else:
@@ -166,14 +167,16 @@ def _likeness(word: str, other: str) -> tuple[int, str] | None:
         return (4 + (short != long), "initial") if short == long[0] else None
     if short == long:
         return 0, ""
-    if not short.isalpha() or _other_sex(short, long):
+    edits = OSA.distance(short, long)
+    if not short.isalpha() or (edits == 1 and _other_sex(short, long)):
         return None
-    edits = OSA.distance(short, long, score_cutoff=4)
     if edits <= (len(long) > 4) + (len(long) > 8):
         return 1, "spelling"
     if (short, long) in lexicon.SAME_GIVEN_NAME or (len(short) > 2 and long.startswith(short)):
         return 3, "short form"
-    if edits <= 4 and OSA.distance(_respelled(short), _respelled(long)) <= (len(short) > 5):
+    if edits <= min(4, len(short) - 1) and OSA.distance(_respelled(short), _respelled(long)) <= (
+        len(short) > 5
+    ):
         return 2, "spelling"
     return None
 

@@ -13,6 +13,8 @@ from placeweave.authority.names.rarity import Rarity
 def compare_persons(ours: Name, theirs: Name, rarity: Rarity) -> Clues | None:
     """What two personal names have in common, or None if that is too little."""
     one, other = "".join(ours.words), "".join(theirs.words)
+    if set(one).isdisjoint(other):
+        return None
     if one == other or (len(ours.words) > 1 and sorted(ours.words) == sorted(theirs.words)):
         clues = _shared(one, rarity)
     elif len(other) < 2:
@@ -38,7 +40,7 @@ def compare_bodies(ours: Name, theirs: Name, rarity: Rarity) -> Clues | None:
         return _shared(one, rarity)
     # A city and the county around it often share a name.
     levels = {ours.title, theirs.title}.issubset(lexicon.HAN_LEVELS)
-    return _shared(one, rarity, "character differs" if levels else "title")
+    return _shared(one, rarity, "character differs" if levels else "suffix")
 
 
 def compare_joined(ours: Name, theirs: Sequence[Name], rarity: Rarity) -> Clues | None:
@@ -47,7 +49,7 @@ def compare_joined(ours: Name, theirs: Sequence[Name], rarity: Rarity) -> Clues 
     if len(one) < 3 or not theirs:
         return None
     names = ["".join(name.words) for name in theirs]
-    surname = names[0][: 2 if names[0].startswith(lexicon.DOUBLE_SURNAMES) else 1]
+    surname = _surname(names[0])
     for cut in range(1, len(one)):
         start, end = one[:cut], one[cut:]
         if len(end) > 1 and end in names and (start == surname or (cut > 1 and start in names)):
@@ -57,8 +59,22 @@ def compare_joined(ours: Name, theirs: Sequence[Name], rarity: Rarity) -> Clues 
     return None
 
 
+def with_surname(names: Sequence[Name]) -> list[Name]:
+    """Each courtesy or art name after the family name, as it is romanised: Su Dongpo."""
+    cores = [(name, "".join(name.words)) for name in names if name.cjk]
+    return [
+        name._replace(words=(_surname(cores[0][1]) + core,))
+        for name, core in cores[1:]
+        if len(core) == 2
+    ]
+
+
+def _surname(name: str) -> str:
+    return name[: 2 if name.startswith(lexicon.DOUBLE_SURNAMES) else 1]
+
+
 def _compare_loosely(one: str, other: str, rarity: Rarity) -> Clues | None:
-    if min(len(one), len(other)) < 2:
+    if len(one) < 2 or len(other) < 2:
         return None
     if one in other:
         return _shared(one, rarity, "part")

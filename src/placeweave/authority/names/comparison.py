@@ -43,6 +43,10 @@ def _likenesses(
                 if one.aside or other.aside:
                     clues["aside"] = 1
                 yield Likeness(one.text, other.text, clues)
+        if person and not one.cjk and True in scripts:
+            for other in characters.with_surname(theirs):
+                if clues := across.compare_readings(one, other, rarity):
+                    yield Likeness(one.text, other.text, clues | {"courtesy": 1})
         if person and one.cjk and len(theirs) > 1:
             alike = [name for name in theirs if name.cjk]
             if clues := characters.compare_joined(one, alike, rarity):

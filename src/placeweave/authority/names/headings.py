@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from placeweave.authority.names import lexicon
 from placeweave.authority.names.scripts import CJK_RUN, WORD, plain
-from placeweave.text import HAN
+from placeweave.text import HAN, fold
 
 MAX_CHARACTERS = 300
 """What follows is not read. Comparing two names takes the square of their length."""
@@ -16,6 +16,8 @@ _BRACKETED = re.compile(r"""[(（\[〔【<]([^()（）\[\]〔〕【】<>]*)[)）
 _COMPOSED_CHARACTER = re.compile(rf"\[\(*([{HAN}])[-+*/@][^\]]*\]")
 _COMMA = re.compile("[,，،]")
 _TRAILING_YEARS = re.compile(r"(?<![\d\-–])(?:\b(?:ca?|b|d|fl)\. ?)?\d{3,4}\??\s*[-–—~－].*$")
+# What follows a comma says where a place is, unless the name is inverted: "Ames, Ezra, House".
+_LOCATION = re.compile(r"(?!.*\b(?:house|building|church|hall|the|at|of)s?\b)\D*")
 _DIGIT = re.compile(r"\d(?!nd\b|rd\b|d\b)")
 _ALSO_KNOWN = re.compile(r"^(?:(?:formerly |also )?known as|a\.?k\.?a\.?|called|n[eé]e|born) ")
 _PLAIN_HEADING = re.compile(r"[^\d(（\[〔【<\"“]*")
@@ -23,10 +25,13 @@ _HAN_TITLE = re.compile(
     f"^(?:{'|'.join(lexicon.HAN_TITLES_BEFORE)})(?=.)"
     f"|(?<=.)(?:{'|'.join(lexicon.HAN_TITLES_AFTER)})$"
 )
+# What a byline says that its author did, and a courtesy or art name with its label.
+_AFTER_NAME = re.compile("等?主?[著撰编译述辑纂绘注校]+|[字号]..+")
 _HAN_UNIMPORTANT = re.compile(
     f"(?<=..)(?:{'|'.join(lexicon.HAN_UNIMPORTANT + lexicon.HAN_LEVELS)})$"
 )
-_NOT_A_NAME = lexicon.TITLES | lexicon.RANKS | lexicon.GENERATIONS.keys()
+_STYLES = lexicon.TITLES | lexicon.RANKS
+_NOT_A_NAME = _STYLES | lexicon.GENERATIONS.keys()
 _NOBODY = re.compile(
     r"(unknown|unidentified|anonymous|anon|various)( \w+)?|n a|na|none|null|nan"
     "|佚名|无名氏|不详|未详|失译"
@@ -58,10 +63,15 @@ class Heading(NamedTuple):
 @lru_cache(maxsize=1 << 16)
 def read(text: str, *, person: bool = True) -> Heading:
     """A heading's parts. Only a person's name is inverted at a comma, or has titles."""
+    if person and CJK_RUN.fullmatch(text[:MAX_CHARACTERS]):
+        name = fold(text[:MAX_CHARACTERS])
+        return Heading(() if _NOBODY.fullmatch(name) else (_in_characters(text, (name,)),))
     name, years, asides = _split(text[:MAX_CHARACTERS], person)
     if not person:
         # In "Paris, Texas" a comma does what brackets do.
-        first, *within = [name] if is_corporate(name) else _COMMA.split(name)
+        first, *within = _COMMA.split(name)
+        if is_corporate(name) or not _LOCATION.fullmatch("".join(within).lower()):
+            first, within = name, []
         return Heading(_corporate(text, plain(first)), years, (*asides, *map(str.strip, within)))
     names = _personal(text, plain(name))
     for aside in asides:
@@ -79,9 +89,8 @@ def search_text(text: str) -> str:
 def is_corporate(text: str) -> bool:
     """Whether the name has a word that only organisations have."""
     folded = plain(text).partition("(")[0]
-    return folded.endswith(lexicon.HAN_CORPORATE) or not lexicon.CORPORATE.isdisjoint(
-        WORD.findall(folded)
-    )
+    words = WORD.findall(folded)
+    return folded.endswith(lexicon.HAN_CORPORATE) or not lexicon.CORPORATE.isdisjoint(words)
 
 
 def _split(text: str, person: bool) -> tuple[str, str, tuple[str, ...]]:
@@ -113,14 +122,19 @@ def _personal(text: str, folded: str) -> tuple[Name, ...]:
     runs: tuple[str, ...] = () if folded.isascii() else tuple(CJK_RUN.findall(folded))
     if not runs:
         return _alphabetic(text, folded)
-    title = ""
-    if found := _HAN_TITLE.findall(whole := "".join(runs)):
-        title, runs = "".join(found), (_HAN_TITLE.sub("", whole) or whole,)
-    name = Name(text, runs, True, title=title)
+    name = _in_characters(text, runs)
     # Letters beside characters are a second name, unless they are only initials.
     if len(max(WORD.findall(folded), key=len, default="")) > 1:
         return (name, *_alphabetic(text, CJK_RUN.sub("", folded).strip(", ")))
     return (name,)
+
+
+def _in_characters(text: str, runs: tuple[str, ...]) -> Name:
+    runs = (runs[0], *(run for run in runs[1:] if not _AFTER_NAME.fullmatch(run)))
+    whole = "".join(runs)
+    if not (titles := _HAN_TITLE.findall(whole)):
+        return Name(text, runs, True)
+    return Name(text, (_HAN_TITLE.sub("", whole) or whole,), True, title="".join(titles))
 
 
 def _alphabetic(text: str, folded: str) -> tuple[Name, ...]:
@@ -131,8 +145,11 @@ def _alphabetic(text: str, folded: str) -> tuple[Name, ...]:
     if not parts:
         return ()
     family = parts[0] if len(parts) > 1 else []
-    words = (*(word for part in parts[bool(family) :] for word in part), *family)
-    return (Name(text, words, False, len(family), generation, title),)
+    given = [word for part in parts[bool(family) :] for word in part]
+    # A peer's heading repeats the family name: "Tennyson, Alfred Tennyson, Baron".
+    if title and len(given) > 1 and given[-1:] == family:
+        given.pop()
+    return (Name(text, (*given, *family), False, len(family), generation, title),)
 
 
 def _without_titles(parts: list[list[str]]) -> tuple[list[list[str]], str, str]:
@@ -140,6 +157,10 @@ def _without_titles(parts: list[list[str]]) -> tuple[list[list[str]], str, str]:
     generation = title = ""
     left = sum(map(len, parts))
     for position, words in enumerate(parts):
+        if position and words[0] in _STYLES and (position > 1 or "of" in words):
+            title, left = words[0], left - len(words)
+            words.clear()
+            continue
         surname = position == 0 and len(parts) > 1 and len(words) == 1
         if not surname and words[-1] in lexicon.GENERATIONS and left > 1:
             generation, left = lexicon.GENERATIONS[words.pop()], left - 1

@@ -1,7 +1,9 @@
 """Mandarin readings: of characters, and of names in pinyin or Wade-Giles."""
 
+import json
 import re
 from functools import cache, lru_cache
+from importlib.metadata import distribution
 from itertools import islice, product
 
 from placeweave.authority.names import lexicon
@@ -81,11 +83,17 @@ def _from_wade_giles() -> dict[str, list[str]]:
 
 
 @cache
+def _pinyin() -> dict[str, str]:
+    """pypinyin's table of characters. Importing the package would load all its phrases too."""
+    package = distribution("pypinyin").locate_file("pypinyin/pinyin_dict.json")
+    table: dict[str, str] = json.loads(package.read_text("utf-8"))
+    return table
+
+
+@cache
 def of_character(character: str) -> tuple[str, ...]:
     """The usual reading, then any other that it has in names. Without one, the character."""
-    from pypinyin.constants import PINYIN_DICT
-
-    usual = fold(PINYIN_DICT.get(ord(character), character).partition(",")[0])
+    usual = fold(_pinyin().get(str(ord(character)), character).partition(",")[0])
     return tuple(dict.fromkeys([usual, lexicon.READINGS.get(character, usual)]))
 
 
@@ -122,6 +130,8 @@ def in_wade_giles(reading: tuple[str, ...]) -> list[str]:
 @lru_cache(maxsize=1 << 16)
 def _syllables(word: str) -> tuple[str, ...]:
     """A word's fewest pinyin syllables, up to three, or none."""
+    # Passports and keyboards have Lyu and Lv for Lü.
+    word = "lu" if word in ("lv", "lyu") else word
     if word in SYLLABLES:
         return (word,)
     if word[-1] not in "aeiougnr":
