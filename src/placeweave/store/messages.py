@@ -49,6 +49,12 @@ class TimeLimitError(LimitError):
 class EndpointError(QueryError):
     """Another endpoint gave no answer, or only a part of one."""
 
+    def __init__(
+        self, message: str, status: int | None = None, retry_after: str | None = None
+    ) -> None:
+        super().__init__(message)
+        self.status, self.retry_after = status, retry_after
+
 
 @dataclass(frozen=True)
 class Dataset:

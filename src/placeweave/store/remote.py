@@ -35,6 +35,8 @@ class Endpoint:
     url: str
     timeout: int | None = None
     """Seconds of silence to bear. A worker's limit on time makes it needless."""
+    max_bytes: int | None = None
+    """The size of the largest response to read."""
 
     def __post_init__(self) -> None:
         if not self.url.startswith(("http://", "https://")):
@@ -80,14 +82,22 @@ class Endpoint:
             with client.query().response as response:
                 if response.status != 200:
                     raise EndpointError(f"{self.url} gave status {response.status}, not an answer.")
-                return response.headers, response.read()
+                body = response.read(self.max_bytes)
+                if response.read(1):
+                    raise EndpointError(f"{self.url} sent more than {self.max_bytes:,} bytes.")
+                # A read of a given size does not notice a body that breaks off, and this one does.
+                response.read()
+                return response.headers, body
         except QueryBadFormed as error:
             raise QueryError(f"{self.url} refused the query. {printable(str(error))}") from None
         except HTTPError as error:
-            reason = f"{error}. {error.read().decode(errors='replace')}"
+            reason = f"{error}. {error.read(_SHOWN_CHARACTERS).decode(errors='replace')}"
+            status, retry_after = error.code, error.headers["Retry-After"]
         except (SPARQLWrapperException, OSError, HTTPException) as error:
             reason = str(error)
-        raise EndpointError(f"{self.url} gave no answer. {printable(reason)}")
+            # SPARQLWrapper turns some statuses into errors of its own.
+            status, retry_after = getattr(error.__context__, "code", None), None
+        raise EndpointError(f"{self.url} gave no answer. {printable(reason)}", status, retry_after)
 
 
 def printable(text: str) -> str:
