@@ -104,17 +104,19 @@ def window_metrics(size: Size) -> Iterator[Figure]:
 def holdout(size: Size) -> Iterator[Figure]:
     stride = {"small": 250, "large": 50}[size]
     work = f"New York, one scale, one blocked split, four models, stride {stride} m"
-    yield _evaluate(work, "--quick", "--stride", stride)
+    yield _evaluate("holdout", work, "--quick", "--stride", stride)
 
 
 def study(size: Size) -> Iterator[Figure]:
-    """The example as it stands. Its report stays in the work folder."""
+    """The example as it stands."""
     if size == "large":
-        yield _evaluate("New York, five scales, five folds and the random split, stride 100 m")
+        yield _evaluate(
+            "study", "New York, five scales, five folds and the random split, stride 100 m"
+        )
 
 
-def _evaluate(work: str, *options: object) -> Figure:
-    """Timed from an empty cache, to the release that holds the results."""
+def _evaluate(name: str, work: str, *options: object) -> Figure:
+    """Timed from an empty cache, to the release that holds the results. The report is kept."""
     folder = work_folder("morphology") / "new-york"
     shutil.copytree(
         ROOT / "examples" / "new-york",
@@ -124,11 +126,13 @@ def _evaluate(work: str, *options: object) -> Figure:
     )
     file = folder / "placeweave.toml"
     file.write_text(re.sub("(?m)^data = .*", f"data = '{NEW_YORK}'", file.read_text()))
-    shutil.rmtree(folder / "runs" / ".drafts", ignore_errors=True)
+    shutil.rmtree(folder / "runs", ignore_errors=True)
     command([*PLACEWEAVE, "-C", folder, "build"])
     with _scratch():
         timing = command([*PLACEWEAVE, "-C", folder, "morph", "evaluate", *options])
     print(timing.output, file=sys.stderr)
+    (report,) = folder.glob("runs/*/report.html")
+    shutil.copy(report, folder.with_name(f"{name}.html"))
     return Figure(work, "command line", timing.seconds, "s", timing.megabytes)
 
 

@@ -51,6 +51,15 @@ def test_encoding_goes_on_wherever_it_was_cut_off(tmp_path, expected, kept_bytes
     assert list(tmp_path.iterdir()) == [path]
 
 
+def test_the_draft_of_other_work_is_neither_used_nor_left_behind(tmp_path, expected):
+    path = tmp_path / "latents.npy"
+    with pytest.raises(KeyboardInterrupt):
+        latents.write(replace(ENCODING, windows=WINDOWS[5:]), path, source=dying)
+    latents.write(ENCODING, path)
+    assert np.allclose(np.load(path), expected, atol=1e-3)
+    assert list(tmp_path.iterdir()) == [path]
+
+
 def test_the_cache_is_used_only_for_the_same_work(expected):
     first = latents.cached(ENCODING)
     assert latents.cached(replace(ENCODING), dying) == first

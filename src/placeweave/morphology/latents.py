@@ -1,5 +1,6 @@
 """Latents on disk, as a NumPy file that grows window by window and survives a kill."""
 
+import glob
 import hashlib
 import json
 import math
@@ -29,6 +30,7 @@ from placeweave.progress import log, progress
 from placeweave.project.morphology import EncoderSettings, WindowSettings
 
 FORMAT = 1
+KEY_LENGTH = 20
 SECONDS_TO_TIME = 0.25
 
 Batches = Generator[Floats, None, None]
@@ -47,7 +49,9 @@ class Encoding:
     def key(self) -> str:
         drawing = [self.drawing.size, self.drawing.pixels, self.drawing.max_floors]
         parts = json.dumps([FORMAT, self.footprints.digest, drawing, identity(self.encoder)])
-        return hashlib.sha256(parts.encode() + self.windows.corners.tobytes()).hexdigest()[:20]
+        return hashlib.sha256(parts.encode() + self.windows.corners.tobytes()).hexdigest()[
+            :KEY_LENGTH
+        ]
 
     def batches(self) -> Batches:
         """The latents in order, computed in this process."""
@@ -95,6 +99,8 @@ def write(
                     file.flush()
         flush(draft)
         draft.replace(path)
+    for abandoned in path.parent.glob(f".{glob.escape(path.name)}.{'?' * KEY_LENGTH}.*.partial"):
+        abandoned.unlink(missing_ok=True)
 
 
 def _begin(file: BinaryIO, first: Floats, total: int, path: Path) -> None:

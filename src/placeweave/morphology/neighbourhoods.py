@@ -31,7 +31,9 @@ class Neighbourhoods:
         """Each column less its neighbourhood mean, which is taken over the values not NaN."""
         known = self._sums(np.isfinite(table).astype(float))
         means = ratio(self._sums(np.nan_to_num(table)), known)
-        return np.where((known > 1) & (known >= LEAST_KNOWN * self._counts), table - means, np.nan)
+        # What rounding leaves of a constant must not pass for variation.
+        deviations = np.where(np.isclose(table, means, rtol=1e-9, atol=0), 0, table - means)
+        return np.where((known > 1) & (known >= LEAST_KNOWN * self._counts), deviations, np.nan)
 
     def latent_deviations(self, latents: Floats, chosen: Integers, out: Floats) -> Floats:
         """Fill `out` with the deviations of the chosen windows. Both arrays may lie on disk."""

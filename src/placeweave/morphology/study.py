@@ -70,10 +70,8 @@ def run_study(
         if plans[settings.split] is None:
             log.warning("The scale of %g m leaves too few windows, and is left out.", scale)
             continue
-        neighbourhoods, chosen = (
-            Neighbourhoods(windows, scale),
-            np.flatnonzero(design.usable(scale)),
-        )
+        neighbourhoods = Neighbourhoods(windows, scale)
+        chosen = np.flatnonzero(design.usable(scale))
         targets = neighbourhoods.deviations(levels)
         moran[scale] = _moran(design, targets, chosen)
         deviations = inputs.de_averaged(neighbourhoods, chosen, scratch / "deviations.npy")

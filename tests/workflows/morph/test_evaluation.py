@@ -68,6 +68,7 @@ offset = 1
 name = "flat"
 file = "heat.tif"
 factor = 0
+offset = 0.1
 """
 
 
@@ -246,3 +247,11 @@ def test_an_interrupted_study_keeps_its_finished_models(cli, folder, run, tmp_pa
     done = cli(*command)
     assert fitted == ["ridge", "mlp", "mlp"]
     assert [line.split()[1] for line in done.out.splitlines()[2:]] == ["heat", "flat", "noise"]
+
+
+def test_a_project_needs_nothing_but_footprints_and_indicators(cli, folder, tmp_path):
+    head = f'title = "Form"\nbase = "https://example.org/form/"\ndata = "{folder.as_posix()}"\n'
+    (tmp_path / "placeweave.toml").write_text(head + PROJECT[PROJECT.index("[morph]") :])
+    done = cli("-C", tmp_path, "morph", "evaluate", "--quick", "--model", "ridge", "--json")
+    assert done.status == 0, done.err
+    assert json.loads(done.out)["r2"]["blocks"]["heat"]["ridge"] > 0.8

@@ -109,5 +109,5 @@ class Findings:
 
 
 def number(value: float) -> float | None:
-    """A value for JSON, which has no NaN."""
-    return float(value) if np.isfinite(value) else None
+    """To six significant figures, and None for NaN, which JSON lacks."""
+    return float(f"{value:.6g}") if np.isfinite(value) else None
