@@ -171,7 +171,10 @@ def test_a_placeholder_death_does_not_count_against_a_link():
 
 
 def test_a_son_is_not_taken_for_his_father():
-    assert accepted(lived("Edwin Lutyens", "1901", "1972"), lived("Lutyens, Edwin")) is None
+    son, father = lived("Edwin Landseer Lutyens", "1901", ""), lived("Lutyens, Edwin Landseer")
+    assert (
+        result(son | {"places": ("London",)}, father | {"places": ("London",)}).status == "review"
+    )
 
 
 @pytest.mark.parametrize("fact", [{"identifiers": ("geonames:2",)}, {"point": (8.14, 49.35)}])

@@ -104,7 +104,7 @@ def read_sheet(
 def _outputs(table: Table) -> list[str]:
     """The results' headers. A column of the user's own that has one of them keeps it."""
     taken = table.columns
-    linked = {"match_id", "match_name"} <= {*taken}
+    linked = {"match_id", "match_name", "probability", "status"} <= {*taken}
     outputs = []
     for usual in RESULTS:
         spellings = ["match_" * times + usual for times in range(len(taken) + 1)]
@@ -120,13 +120,8 @@ def _cells(match: Match) -> tuple[str | float | None, ...]:
     best = match.best
     # Rounded down, so that what reads 0.95 is accepted.
     probability = int(match.candidates[0].probability * 10_000) / 10_000 if match.candidates else 0
+    shown = None if match.status == "error" else probability
     if best is None:
-        return (
-            None,
-            None,
-            None if match.status == "error" else probability,
-            match.status,
-            match.note or None,
-        )
+        return None, None, shown, match.status, match.note or None
     evidence = "; ".join(filter(None, (match.note, best.explanation)))
-    return best.record.id, best.record.name, probability, match.status, evidence
+    return best.record.id, best.record.name, shown, match.status, evidence

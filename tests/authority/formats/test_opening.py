@@ -3,6 +3,7 @@ import json
 import sqlite3
 from contextlib import closing
 
+import pyarrow
 import pymarc
 import pytest
 
@@ -114,6 +115,15 @@ def test_layouts_of_json(tmp_path, layout):
     path = tmp_path / "dump.json.gz"
     path.write_bytes(gzip.compress(layout([item("Q1"), item("Q2")]).encode()))
     assert [record.name for record in read_file(path)] == ["Name Q1", "Name Q2"]
+
+
+@pytest.mark.parametrize("codec", ["gz", "bz2", "zst"])
+def test_compressed_rdf_with_a_byte_order_mark(tmp_path, codec):
+    skos = "<http://www.w3.org/2004/02/skos/core#"
+    text = f'\ufeff<http://example.org/1> a {skos}Concept>; {skos}prefLabel> "Ames" .'
+    with pyarrow.output_stream(str(path := tmp_path / f"a.ttl.{codec}")) as file:
+        file.write(text.encode())
+    assert [record.name for record in read_file(path)] == ["Ames"]
 
 
 def test_cbdb(tmp_path):

@@ -26,7 +26,7 @@ def read(path: Path) -> Iterator[Record]:
 
 def _documents(path: Path) -> Iterator[Any]:
     """A file's one value, or each of its lines. Wikidata's dump is a list with an item a line."""
-    with streams.open_bytes(path) as stream, io.TextIOWrapper(stream, "utf-8-sig") as lines:
+    with streams.open_bytes(path) as stream, io.TextIOWrapper(stream, "utf-8") as lines:
         start = [next(lines, ""), next(lines, "")]
         try:
             in_lines = isinstance(_line(start[start[0].strip() == "["]), dict)

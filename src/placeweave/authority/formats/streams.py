@@ -2,26 +2,33 @@
 
 import lzma
 import zlib
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BufferedReader
 from pathlib import Path
 from typing import BinaryIO
 from xml.etree import ElementTree
 
 from placeweave.errors import InputError
+from placeweave.triples import plain_name
 from placeweave.unpacking import COMPRESSIONS
 
 
 def suffix(path: Path) -> str:
     """The suffix before any that names a compression."""
-    return (Path(path.stem) if path.suffix.lower() in COMPRESSIONS else path).suffix.lower()
+    return plain_name(path).suffix.lower()
 
 
 @contextmanager
 def open_bytes(path: Path) -> Iterator[BinaryIO]:
+    """The unpacked bytes, after any mark that a Windows editor put before UTF-8."""
     unpack = COMPRESSIONS.get(path.suffix.lower())
     with path.open("rb") as file:
-        yield unpack(file) if unpack else file
+        stream = BufferedReader(unpack(file)) if unpack else file
+        if stream.peek(len(BOM_UTF8)).startswith(BOM_UTF8):
+            stream.read(len(BOM_UTF8))
+        yield stream
 
 
 def root_element(path: Path) -> str:

@@ -5,6 +5,7 @@ import re
 from functools import cache, lru_cache
 from importlib.metadata import distribution
 from itertools import islice, product
+from pathlib import Path
 
 from placeweave.authority.names import lexicon
 from placeweave.authority.names.headings import Name
@@ -85,8 +86,8 @@ def _from_wade_giles() -> dict[str, list[str]]:
 @cache
 def _pinyin() -> dict[str, str]:
     """pypinyin's table of characters. Importing the package would load all its phrases too."""
-    package = distribution("pypinyin").locate_file("pypinyin/pinyin_dict.json")
-    table: dict[str, str] = json.loads(package.read_text("utf-8"))
+    file = distribution("pypinyin").locate_file("pypinyin/pinyin_dict.json")
+    table: dict[str, str] = json.loads(Path(str(file)).read_bytes())
     return table
 
 
