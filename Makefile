@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: install demo test lint benchmarks
+.PHONY: install demo test lint benchmarks docs
 
 install: $(VENV)/installed
 
@@ -25,3 +25,6 @@ lint: install
 
 benchmarks: install
 	$(BIN)/python -m benchmarks
+
+docs: install
+	$(BIN)/python docs/generate.py

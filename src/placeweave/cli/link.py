@@ -6,19 +6,29 @@ import typer
 
 from placeweave.cli.output import JsonFlag, print_json, print_table
 from placeweave.errors import InputError
+from placeweave.progress import log
 
 app = typer.Typer()
 
 
 @app.command("link")
 def link(
-    sheet: Annotated[Path, typer.Argument(help="A table of names: CSV, Excel and others.")],
+    project: typer.Context,
+    sheet: Annotated[
+        Path | None,
+        typer.Argument(help="A table of names. Without one, the project's persons and groups."),
+    ] = None,
     authority: Annotated[
-        str, typer.Option(metavar="FILE_OR_SERVICE", help="Where to look the names up.")
-    ],
+        str | None,
+        typer.Option(
+            metavar="FILE_OR_SERVICE",
+            help="Where to look the names up: a file, a service's name, or a reconciliation URL.",
+        ),
+    ] = None,
     output: Annotated[
-        Path, typer.Option("-o", "--output", metavar="OUT", help="A .csv, .tsv or .xlsx to write.")
-    ],
+        Path | None,
+        typer.Option("-o", "--output", metavar="OUT", help="A .csv, .tsv or .xlsx to write."),
+    ] = None,
     name: Annotated[str | None, typer.Option(metavar="COL", help="The column of names.")] = None,
     context: Annotated[
         list[str] | None,
@@ -41,18 +51,28 @@ def link(
     as_json: JsonFlag = False,
 ) -> None:
     """Match names against an authority, with a probability and the evidence for each."""
-    from placeweave.workflows.link import link_sheet
+    if sheet is None:
+        if any((output, name, context, column, kind, worksheet)):
+            raise InputError("Those options describe a sheet. Name one: placeweave link SHEET")
+        from placeweave.workflows.link.project import link_project
 
-    matches = link_sheet(
-        sheet,
-        authority,
-        output,
-        name=name,
-        context=context or (),
-        columns=dict(map(_role, column or ())),
-        kind=kind,
-        worksheet=worksheet,
-    )
+        matches = list(link_project(project.obj, authority).values())
+        log.info("Next: placeweave review, and placeweave build to publish the links.")
+    else:
+        if authority is None or output is None:
+            raise InputError("Give --authority FILE_OR_SERVICE, and -o with the file to write.")
+        from placeweave.workflows.link.sheet import link_sheet
+
+        matches = link_sheet(
+            sheet,
+            authority,
+            output,
+            name=name,
+            context=context or (),
+            columns=dict(map(_role, column or ())),
+            kind=kind,
+            worksheet=worksheet,
+        )
     found = Counter(match.status for match in matches)
     counts = {status: found[status] for status in ("accepted", "review", "absent", "error")}
     if as_json:

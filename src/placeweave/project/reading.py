@@ -45,12 +45,13 @@ def _settings_at(names: list[str]) -> list[str]:
     table: type[BaseModel] = ProjectSettings
     for name in names:
         if field := table.model_fields.get(name.replace("-", "_")):
-            table = next(_tables_in(field.annotation), table)
+            table = next(tables_in(field.annotation), table)
     return [name.replace("_", "-") for name in table.model_fields]
 
 
-def _tables_in(annotation: Any) -> Iterator[type[BaseModel]]:
+def tables_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    """The tables of settings that a setting's type mentions."""
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         yield annotation
     for argument in get_args(annotation):
-        yield from _tables_in(argument)
+        yield from tables_in(argument)

@@ -53,8 +53,11 @@ class Draft:
             with files.replacing(record) as file:
                 file.write_text(part.model_dump_json(), encoding="utf-8")
         self._keys.add(key)
-        self.parts[name] = Part.model_validate_json(record.read_bytes())
-        return self.parts[name]
+        part = Part.model_validate_json(record.read_bytes())
+        if replaced := self.parts.get(name):
+            part = part.model_copy(update={"notices": replaced.notices + part.notices})
+        self.parts[name] = part
+        return part
 
     def forget(self) -> None:
         """Drop the parts kept for reuse. Releases have their own names for them."""

@@ -4,13 +4,14 @@ import asyncio
 import signal
 import socket
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from http import HTTPStatus
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import uvicorn
+from fastapi import FastAPI
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from placeweave.errors import InputError
@@ -27,9 +28,21 @@ HEAD_SECONDS = 30
 
 def serve(releases: Releases, settings: ServeSettings) -> None:
     """Serve the current release, and each that follows it. Returns after Ctrl-C or SIGTERM."""
+
+    def announce(address: str) -> None:
+        log.info("Serving at %s/, with SPARQL at %s/sparql. Ctrl-C stops it.", address, address)
+        log.info("OpenRefine's service URL is %s/reconcile", address)
+
+    run(lambda: create_app(releases, settings), settings, announce)
+
+
+def run(
+    make_app: Callable[[], FastAPI], settings: ServeSettings, announce: Callable[[str], None]
+) -> None:
+    """Take the port, make the application, announce its address, and run it until stopped."""
     with _listening(settings) as listener:
         config = uvicorn.Config(
-            create_app(releases, settings),
+            make_app(),
             http=_LimitedHeads,
             ws="none",
             log_level="error",
@@ -38,12 +51,11 @@ def serve(releases: Releases, settings: ServeSettings) -> None:
             timeout_graceful_shutdown=2,
         )
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
-        address = f"http://{host}:{listener.getsockname()[1]}{settings.prefix}"
-        log.info("Serving at %s/, with SPARQL at %s/sparql. Ctrl-C stops it.", address, address)
         # uvicorn raises the signal again once it has stopped, and callers have things to clean up.
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt):
+            announce(f"http://{host}:{listener.getsockname()[1]}{settings.prefix}")
             uvicorn.Server(config).run([listener])
 
 
@@ -54,6 +66,11 @@ def serve_files(rdf_files: Sequence[Path], settings: ServeSettings) -> None:
     with TemporaryDirectory(prefix="placeweave-") as folder:
         release = snapshot(rdf_files, Path(folder))
         serve(Releases(release.folder.parent), settings)
+
+
+def serve_authority(settings: ServeSettings) -> None:
+    """Serve `settings.authority` for reconciliation, on a site whose graph says only that."""
+    serve_files([Path(__file__).with_name("authority.ttl")], settings)
 
 
 def _listening(settings: ServeSettings) -> socket.socket:

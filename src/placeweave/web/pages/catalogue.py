@@ -35,6 +35,9 @@ _WORDS = {
     SOSA.hasSimpleResult: "value",
     SOSA.observedProperty: "indicator",
     SSSOM.mapping_justification: "justification",
+    SSSOM.object_label: "heading",
+    SSSOM.object_source_version: "authority's version",
+    SSSOM.subject_label: "spelling",
 }
 
 

@@ -12,7 +12,7 @@ from placeweave.store.drafts import drafting
 from placeweave.store.manifest import Description, Grid
 from placeweave.store.queries import stored_queries
 from placeweave.store.releases import Release, Releases
-from placeweave.workflows.build import findings, inputs, own_rdf, regions, runs
+from placeweave.workflows.build import findings, inputs, linking, own_rdf, regions, runs
 from placeweave.workflows.build.context import Build
 from placeweave.workflows.build.derived import business_areas, levels, locations, periods
 from placeweave.workflows.build.derived.layout import Layout, lay_out
@@ -33,6 +33,7 @@ def make_release(
         for file in inputs.own_mappings(project):
             own_rdf.add_mapping(build, file)
         _read([source for source in sources if not source.kind.by_region], None, readings)
+        linking.add(build)
         chosen = regions.choose(build)
         counted = [source for source in sources if source.kind.by_region]
         _read(counted, chosen[0] if chosen else None, readings)

@@ -1,0 +1,142 @@
+"""Authority links in a build: namesakes are split, spellings merged, and the links published."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from urllib.parse import quote
+
+import polars as pl
+
+from placeweave import files
+from placeweave.authority.links import UNNAMED, Link
+from placeweave.mapping.iris import is_valid
+from placeweave.progress import log
+from placeweave.triples import term
+from placeweave.vocabulary import PW, SEMAPV
+from placeweave.workflows.build import keys, persons
+from placeweave.workflows.build.context import Build, Fragment
+
+AGENTS = "agents.parquet"
+"""In a release, what the sources say of persons and groups before any are merged. `link` reads
+this, so that its own links are never its evidence."""
+
+
+def add(build: Build) -> None:
+    links = _read(build)
+    persons.split(build, [(link.subject, link.target) for link in links if link.verdict == "split"])
+    agents = build.facts.instances(PW.Person, PW.Group)
+    persons.about(build.facts, agents).write_parquet(build.draft.folder / AGENTS)
+
+    present = {agent[1:-1] for agent in agents}
+    standing = _standing(links)
+    if lost := [
+        link
+        for link in standing
+        if link.subject.startswith(build.settings.base) and link.subject not in present
+    ]:
+        log.warning(
+            "%s links are of persons that no source names now, such as %s.",
+            len(lost),
+            lost[0].subject,
+        )
+    accepted = [link for link in standing if link.subject in present]
+    if not accepted:
+        return
+    kept = _merges(accepted, links)
+    persons.merge(build, {term(old): term(new) for old, new in kept.items()})
+    inputs = [[repr(link) for link in accepted], kept, build.settings.link.iris]
+    build.add_mapped("links", inputs, lambda: _fragments(build, accepted, kept))
+
+
+def _read(build: Build) -> list[Link]:
+    if not (found := sorted(build.project.links.glob("*.sssom.tsv"))):
+        return []
+    from placeweave.authority import sssom
+
+    return [link for file in found for link in sssom.read(file)]
+
+
+def _standing(links: list[Link]) -> list[Link]:
+    """The accepted links. The matcher's count only where no reviewer has said otherwise."""
+    reviewed = [link for link in links if link.reviewer]
+    settled = {
+        (link.subject, link.authority)
+        for link in reviewed
+        if link.verdict in ("accept", "none", "unsure")
+    }
+    judged = {(link.subject, link.target) for link in reviewed}
+    automatic = (
+        link
+        for link in links
+        if not link.reviewer
+        and (link.subject, link.authority) not in settled
+        and (link.subject, link.target) not in judged
+    )
+    return [link for link in (*reviewed, *automatic) if link.verdict == "accept"]
+
+
+def _merges(accepted: list[Link], links: list[Link]) -> dict[str, str]:
+    """For each subject that shares a record with another, the IRI that they keep.
+
+    It is the one that was linked first, so a spelling that is linked later never displaces it.
+    Among those linked together, one with an id comes first, and then the fullest name.
+    """
+    groups = {link.subject: {link.subject} for link in accepted}
+    first_of: dict[tuple[str, str], str] = {}
+    for link in accepted:
+        record = link.target, link.authority if link.target.startswith(UNNAMED) else ""
+        union = groups[first_of.setdefault(record, link.subject)] | groups[link.subject]
+        groups |= dict.fromkeys(union, union)
+
+    pairs = {(link.subject, link.target) for link in accepted}
+    ranks = defaultdict(list)
+    for link in links:
+        if link.verdict == "accept" and (link.subject, link.target) in pairs:
+            ranks[link.subject].append(
+                (link.time, -link.subject.count("/"), -len(link.subject_label), link.subject)
+            )
+    kept = {subject: min(group, key=lambda s: min(ranks[s])) for subject, group in groups.items()}
+    return {old: new for old, new in kept.items() if old != new}
+
+
+def _fragments(build: Build, accepted: list[Link], kept: dict[str, str]) -> Iterator[Fragment]:
+    names = pl.Series([link.authority or "authority" for link in accepted])
+    rows = [
+        {
+            "iri": build.iri(
+                f"link/{files.digest(link.subject, link.authority, link.target)[:16]}"
+            ),
+            "subject": kept.get(link.subject, link.subject),
+            "spelling": link.subject_label,
+            "heading": link.target_label,
+            "title": f"{link.subject_label} = {link.target_label or link.target_id}",
+            "justification": SEMAPV.ManualMappingCuration
+            if link.reviewer
+            else SEMAPV.CompositeMatching,
+            "probability": link.probability,
+            "evidence": link.evidence,
+            "version": link.authority_version,
+            "date": link.time[:10],
+            "linkset": build.iri(f"linkset/{key}"),
+            "authority": name,
+            "id": link.target_id,
+            **_target(build, link, key),
+        }
+        for link, name, key in zip(accepted, names, keys.of_name(names), strict=True)
+    ]
+    frame = pl.DataFrame(rows, infer_schema_length=None).with_columns(
+        pl.col(pl.String).replace("", None)
+    )
+    size = pl.struct("subject", "target").n_unique().over("linkset")
+    yield Fragment(frame.with_columns(size=size), "link")
+    if kept:
+        yield Fragment(pl.DataFrame({"old": kept.keys(), "new": kept.values()}), "merge")
+
+
+def _target(build: Build, link: Link, authority: str) -> dict[str, str]:
+    """The record's own IRI, or else a stand-in that says which record is meant."""
+    if not link.target.startswith(UNNAMED) and is_valid(link.target):
+        return {"target": link.target, "stand-in": ""}
+    key = quote(link.target_id, safe=":")
+    if pattern := build.settings.link.iris.get(link.authority):
+        return {"target": pattern.replace("{id}", key), "stand-in": ""}
+    return dict.fromkeys(("target", "stand-in"), build.iri(f"authority/{authority}/{key}"))

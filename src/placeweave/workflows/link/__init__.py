@@ -1,0 +1,1 @@
+"""Linking the names of a sheet, or the persons of a project, to an authority."""

@@ -1,0 +1,110 @@
+"""Linking a project's persons and groups to an authority."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import polars as pl
+
+from placeweave.authority import sssom
+from placeweave.authority.links import Link
+from placeweave.authority.records import Query, Record
+from placeweave.authority.results import Match
+from placeweave.errors import InputError
+from placeweave.progress import log
+from placeweave.project import Project
+from placeweave.store.facts import Facts
+from placeweave.vocabulary import DCTERMS, PW
+from placeweave.workflows.build import build
+from placeweave.workflows.build.linking import AGENTS
+from placeweave.workflows.link import graph, history
+from placeweave.workflows.link.worklist import DECISIONS, Subject, Worklist, open_authority
+
+AUTOMATIC = "automatic.sssom.tsv"
+
+
+def link_project(folder: str | Path = ".", authority: str | Path | None = None) -> dict[str, Match]:
+    """Match the graph's persons and groups, and give each one's result by its IRI.
+
+    The accepted links go to `links/automatic.sssom.tsv`, and the next build publishes them.
+    Decisions in `links/decisions.sssom.tsv` overrule the matcher.
+    """
+    project = Project.open(folder)
+    worklist = _worklist(project, authority)
+    with sssom.editing(project.links / AUTOMATIC, "The matcher's links") as links:
+        name = worklist.authority.name
+        earlier = {link.subject: link for link in links if link.authority == name}
+        links[:] = [link for link in links if link.authority != name]
+        links.extend(_accepted(worklist, earlier))
+    return {subject.iri: worklist.match(subject) for subject in worklist.subjects}
+
+
+@contextmanager
+def reviewing_project(folder: Path, authority: str | None = None) -> Iterator[Worklist]:
+    worklist = _worklist(Project.open(folder), authority)
+    yield worklist
+    if worklist.can_undo:
+        log.info("To publish the decisions, run: placeweave build")
+
+
+def _accepted(worklist: Worklist, earlier: dict[str, Link]) -> Iterator[Link]:
+    """An outage leaves a link as it was, and a link that is found again keeps its time."""
+    for subject in worklist.subjects:
+        match, old = worklist.suggested[subject.iri], earlier.get(subject.iri)
+        if match.status == "error" and old:
+            yield old
+        elif match.status == "accepted" and match.best:
+            link = worklist.link(subject, "accept", match.best)
+            link = replace(link, probability=int(match.best.probability * 10_000) / 10_000)
+            yield replace(link, time=old.time) if old and old.target == link.target else link
+
+
+def _worklist(project: Project, authority: str | Path | None) -> Worklist:
+    if authority is None and (setting := project.settings.link.authority):
+        authority = project.path(setting) if project.path(setting).exists() else setting
+    if not (authority := authority or history.recall(project.folder).get("authority")):
+        raise InputError("Name an authority with --authority, or under [link] in the project file.")
+    opened = open_authority(authority)
+    history.remember(project.folder, {"authority": history.located(authority)})
+
+    facts = Facts(pl.scan_parquet(build(project.folder).folder / AGENTS, glob=False))
+    works = graph.works(facts)
+    subjects = [
+        Subject(record.id, _query(record), _facts(record), works[record.id])
+        for record in graph.described(facts, [PW.Person, PW.Group])
+    ]
+    if not subjects:
+        raise InputError("The project has no persons or groups to link.")
+    worklist = Worklist(project.settings.title, subjects, opened, project.links / DECISIONS)
+    _doubt_namesakes(worklist, {term[1:-1] for term in facts.pairs(DCTERMS.identifier)["s"]})
+    return worklist
+
+
+def _doubt_namesakes(worklist: Worklist, with_ids: set[str]) -> None:
+    """Persons that one source keeps apart by their ids are merged only by a reviewer."""
+    claims = defaultdict(list)
+    for iri, match in worklist.suggested.items():
+        if iri in with_ids and match.status == "accepted" and match.best:
+            claims[iri.rpartition("/")[0], match.best.record.id].append(iri)
+    for rivals in claims.values():
+        for iri in rivals if len(rivals) > 1 else ():
+            note = "another person of the same source matches this record too"
+            worklist.suggested[iri] = replace(worklist.suggested[iri], status="review", note=note)
+
+
+def _query(record: Record) -> Query:
+    return Query(**{name: getattr(record, name) for name in Query.__slots__})
+
+
+def _facts(record: Record) -> list[tuple[str, str]]:
+    facts = {
+        "Other names": "; ".join(record.variants),
+        "Born" if record.kind == "person" else "Founded": record.birth,
+        "Died": record.death,
+        "Active": record.active,
+        "From": "; ".join(record.places),
+        "About": record.context,
+    }
+    return [(heading, text) for heading, text in facts.items() if text]
