@@ -5,6 +5,7 @@ import webbrowser
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from getpass import getuser
 from pathlib import Path
 from threading import Lock, Thread
@@ -125,14 +126,24 @@ class _Desk:
     worklist: Worklist
     reviewer: str
 
+    @cached_property
+    def subjects(self) -> list[Subject]:
+        """The likeliest matches first, in an order that decisions do not change."""
+
+        def best(subject: Subject) -> float:
+            candidates = self.worklist.suggested[subject.iri].candidates
+            return candidates[0].probability if candidates else 0
+
+        return sorted(self.worklist.subjects, key=best, reverse=True)
+
     def page(self, view: View, token: str, problem: str = "") -> Response:
         worklist = self.worklist
-        piles = [self._pile(subject) for subject in worklist.subjects]
+        piles = [self._pile(subject) for subject in self.subjects]
         rows = self._rows(view, piles)
         row = next((row for row in rows if row >= view.row), rows[0] if rows else None)
         values: dict[str, object] = {}
         if row is not None:
-            subject, at = worklist.subjects[row], rows.index(row)
+            subject, at = self.subjects[row], rows.index(row)
             match = worklist.match(subject)
             try:
                 candidates = self._found(subject, view.search) if view.search else match.candidates
@@ -147,7 +158,7 @@ class _Desk:
                 "position": at + 1,
                 "previous": rows[at - 1],
                 "following": rows[(at + 1) % len(rows)],
-                "nearby": [(n, worklist.match(worklist.subjects[n])) for n in nearby],
+                "nearby": [(n, worklist.match(self.subjects[n])) for n in nearby],
             }
         return render(
             "review.html",
@@ -168,12 +179,12 @@ class _Desk:
         worklist = self.worklist
         if action.action == "undo":
             iri = worklist.undo()
-            return next((n for n, s in enumerate(worklist.subjects) if s.iri == iri), action.row)
+            return next((n for n, s in enumerate(self.subjects) if s.iri == iri), action.row)
         if action.action == "bulk":
             worklist.decide(self._likely(action))
             return 0
 
-        subject = worklist.subjects[action.row % len(worklist.subjects)]
+        subject = self.subjects[action.row % len(self.subjects)]
         if action.action == "withdraw":
             worklist.withdraw(subject)
         elif action.action == "split":
@@ -195,11 +206,11 @@ class _Desk:
     def _likely(self, action: Action) -> list[Link]:
         """The best candidate of each listed row that no one has decided, if probable enough."""
         worklist = self.worklist
-        piles = [self._pile(subject) for subject in worklist.subjects]
+        piles = [self._pile(subject) for subject in self.subjects]
         rows = (row for row in self._rows(action, piles) if piles[row] in ("review", "accepted"))
         return [
             replace(worklist.link(subject, "accept", best), reviewer=self.reviewer)
-            for subject in (worklist.subjects[row] for row in rows)
+            for subject in (self.subjects[row] for row in rows)
             if (best := worklist.match(subject).best) and best.probability >= action.least / 100
         ]
 
@@ -214,7 +225,7 @@ class _Desk:
         wanted = fold(view.name)
         return [
             row
-            for row, (subject, pile) in enumerate(zip(self.worklist.subjects, piles, strict=True))
+            for row, (subject, pile) in enumerate(zip(self.subjects, piles, strict=True))
             if view.pile in (pile, "all") and (not wanted or wanted in fold(subject.query.name))
         ]
 

@@ -38,7 +38,8 @@ def snapshot(rdf_files: Sequence[Path], folder: Path) -> Release:
                 draft.copy(file, f"sparql/{file.name}")
 
         with draft.loading(previous=None):
-            description = _description(facts, ", ".join(file.name for file in rdf_files))
+            others = f" and {len(rdf_files) - 1} more" if len(rdf_files) > 1 else ""
+            description = _description(facts, rdf_files[0].name + others)
             manifest = draft.describe(description, inputs_hash=inputs_hash, bounds=facts.bounds())
         return draft.publish(manifest)
 
@@ -51,7 +52,7 @@ def _read(rdf_files: Sequence[Path]) -> pl.DataFrame:
     return pl.concat([quads, quads.with_columns(g=pl.lit(None, pl.String))])
 
 
-def _description(facts: Facts, names: str) -> Description:
+def _description(facts: Facts, title: str) -> Description:
     """In the words of the data, if it describes one dataset."""
     datasets = facts.instances(VOID.Dataset, DCAT.Dataset)
 
@@ -63,7 +64,7 @@ def _description(facts: Facts, names: str) -> Description:
         )
 
     return Description(
-        title=said(DCTERMS.title) or names,
+        title=said(DCTERMS.title) or title,
         description=said(DCTERMS.description),
         licence=said(DCTERMS.license),
         base=said(VOID.uriSpace) or _usual_base(facts),

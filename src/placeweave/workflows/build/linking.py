@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 import polars as pl
+from rapidfuzz.fuzz import token_sort_ratio
 
 from placeweave import files
 from placeweave.authority.links import UNNAMED, Link
@@ -78,7 +79,8 @@ def _merges(accepted: list[Link], links: list[Link]) -> dict[str, str]:
     """For each subject that shares a record with another, the IRI that they keep.
 
     It is the one that was linked first, so a spelling that is linked later never displaces it.
-    Among those linked together, one with an id comes first, and then the fullest name.
+    Among those linked together, one with an id (a deeper IRI) comes first, and then the name
+    most like the heading.
     """
     groups = {link.subject: {link.subject} for link in accepted}
     first_of: dict[tuple[str, str], str] = {}
@@ -91,9 +93,9 @@ def _merges(accepted: list[Link], links: list[Link]) -> dict[str, str]:
     ranks = defaultdict(list)
     for link in links:
         if link.verdict == "accept" and (link.subject, link.target) in pairs:
-            ranks[link.subject].append(
-                (link.time, -link.subject.count("/"), -len(link.subject_label), link.subject)
-            )
+            depth = link.subject.count("/")
+            likeness = token_sort_ratio(link.subject_label, link.target_label.replace(",", ""))
+            ranks[link.subject].append((link.time, -depth, -likeness, link.subject))
     kept = {subject: min(group, key=lambda s: min(ranks[s])) for subject, group in groups.items()}
     return {old: new for old, new in kept.items() if old != new}
 

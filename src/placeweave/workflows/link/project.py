@@ -9,7 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from placeweave.authority import sssom
-from placeweave.authority.links import Link
+from placeweave.authority.links import Link, now
 from placeweave.authority.records import Query, Record
 from placeweave.authority.results import Match
 from placeweave.errors import InputError
@@ -51,6 +51,7 @@ def reviewing_project(folder: Path, authority: str | None = None) -> Iterator[Wo
 
 def _accepted(worklist: Worklist, earlier: dict[str, Link]) -> Iterator[Link]:
     """An outage leaves a link as it was, and a link that is found again keeps its time."""
+    time = now()
     for subject in worklist.subjects:
         match, old = worklist.suggested[subject.iri], earlier.get(subject.iri)
         if match.status == "error" and old:
@@ -58,7 +59,7 @@ def _accepted(worklist: Worklist, earlier: dict[str, Link]) -> Iterator[Link]:
         elif match.status == "accepted" and match.best:
             link = worklist.link(subject, "accept", match.best)
             link = replace(link, probability=int(match.best.probability * 10_000) / 10_000)
-            yield replace(link, time=old.time) if old and old.target == link.target else link
+            yield replace(link, time=old.time if old and old.target == link.target else time)
 
 
 def _worklist(project: Project, authority: str | Path | None) -> Worklist:
