@@ -14,6 +14,7 @@ from placeweave.store.queries import stored_queries
 from placeweave.workflows.build import build
 from placeweave.workflows.demo import write_project
 from placeweave.workflows.demo.terrain import projected
+from placeweave.workflows.link.project import link_project
 
 
 @dataclass
@@ -92,6 +93,7 @@ def city(folder):
 @pytest.fixture(scope="module")
 def ask(folder):
     """Runs a stored query, and gives the named columns of its rows, in order."""
+    link_project(folder)
     release = build(folder)
     engine, queries = Engine.open(release), stored_queries(release.query_files())
     base = Project.open(folder).settings.base

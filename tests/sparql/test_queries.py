@@ -6,6 +6,7 @@ from itertools import combinations, pairwise, product
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import shapely
 
 from placeweave import dates
@@ -273,8 +274,33 @@ def test_visitors_to_district(ask, city):
     same(rows, totals(city, "visits", "origin"))
 
 
-def test_authority_links(ask, city):
-    same(ask("authority-links", "name record"), ((p.name, None) for p in city.records("persons")))
+def accepted(folder):
+    """The matcher's file of links, which the build reads."""
+    return pl.read_csv(folder / "links/automatic.sssom.tsv", separator="\t", comment_prefix="#")
+
+
+def test_authority_links(ask, city, folder):
+    rows = ask("authority-links", "name record")
+    same((name for name, _ in rows), (person.name for person in city.records("persons")))
+    links = {name: record for name, record in rows if record}
+    assert len(links) == accepted(folder).height >= 15
+    born = {person.name: person.row["born"] or "" for person in city.records("persons")}
+    authority = {record.row["id"]: record for record in city.records("authority")}
+    for name, record in links.items():
+        assert born[name].startswith(authority[record].row["birth"] or "")
+    assert authority[links["Sun Yat-sen"]].name == "Sun, Yat-sen"
+    assert "Zhao Tuo" not in links
+
+
+def test_link_evidence(ask, folder):
+    rows = ask("link-evidence", "spelling heading probability decidedBy")
+    same(
+        ((spelling, heading, float(chance), by) for spelling, heading, chance, by in rows),
+        (
+            (*row, "matcher")
+            for row in accepted(folder)["subject_label", "object_label", "confidence"].rows()
+        ),
+    )
 
 
 def test_places_by_source(ask, city):

@@ -124,3 +124,9 @@ def test_command_line(cli, turtle):
     mild = turtle("mild", SHAPES.replace("sh:minCount", "sh:severity sh:Warning ; sh:minCount"))
     assert cli("validate", data, "--shapes", mild).status == 1
     assert cli("validate", data, "--shapes", mild, "--allow-warnings").status == 0
+
+
+def test_shapes_nested_past_the_limit_are_refused(check):
+    chain = "".join(f":S{depth} sh:node :S{depth + 1} ." for depth in range(200))
+    with pytest.raises(InputError, match="pySHACL cannot run S0"):
+        check(DATA, f":S0 sh:targetNode :a . {chain} :S200 sh:class :Site .")

@@ -8,6 +8,7 @@ from placeweave.provenance.runs import stored_runs
 from placeweave.store.releases import Release
 from placeweave.workflows.build import build
 from placeweave.workflows.demo.writing import is_demo, write_project
+from placeweave.workflows.link.project import link_project
 
 DISTRICT = "district/districts/enning-road"
 THEME = "Lingnan culture"
@@ -16,7 +17,7 @@ THEME = "Lingnan culture"
 def run_demo(folder: Path) -> Release:
     """Write the demo, unless the folder holds it already, and run the stages that have not run.
 
-    No file that is there is written over, so a user's changes to the demo are kept and built.
+    The project file and its data are never written over, so a user's changes are kept and built.
     """
     if is_demo(folder):
         log.info("Going on with the demo in %s.", folder)
@@ -24,6 +25,8 @@ def run_demo(folder: Path) -> Release:
         write_project(folder)
         log.info("Wrote the demo to %s.", folder)
     log.info("Its history is model-labelled, and its contemporary layer is synthetic.")
+    # Links are facts, so the models must come after them.
+    link_project(folder)
     release = build(folder)
     project = Project.open(folder)
     facts = release.manifest.facts_hash
