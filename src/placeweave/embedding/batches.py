@@ -147,5 +147,5 @@ def padding(size: int) -> int:
 
 def _counting(lengths: Ids) -> Ids:
     """0, 1, ... up to each length in turn."""
-    starts = np.repeat(lengths.cumsum() - lengths, lengths)
-    return np.arange(len(starts)) - starts
+    starts: Ids = np.repeat(lengths.cumsum() - lengths, lengths)
+    return np.arange(len(starts), dtype=np.int64) - starts

@@ -36,8 +36,8 @@ class Validation:
     """A fixed sample of the validation triples, in which each layer has an equal say."""
 
     def __init__(self, graph: Graph) -> None:
-        triples = _scored(graph, VALID)
-        _scored(graph, TEST)
+        triples = scored_triples(graph, VALID)
+        scored_triples(graph, TEST)
         layers = _layers(graph, triples)
         names = np.unique(layers)
         share = VALIDATION_TRIPLES // len(names)
@@ -55,7 +55,7 @@ class Validation:
 
 def evaluate(scorer: Scorer, graph: Graph) -> Evaluation:
     """Filtered scores on the test triples."""
-    headline, test = _scored(graph, TEST), graph.part(TEST)
+    headline, test = scored_triples(graph, TEST), graph.part(TEST)
     others = [number for number, relation in enumerate(graph.relations) if not relation.scored]
     samples = (_sample(test[test[:, 1] == number], UNSCORED_TRIPLES) for number in others)
     triples = np.concatenate([headline, *samples])
@@ -76,7 +76,8 @@ def evaluate(scorer: Scorer, graph: Graph) -> Evaluation:
     )
 
 
-def _scored(graph: Graph, part: int) -> Ids:
+def scored_triples(graph: Graph, part: int) -> Ids:
+    """A part's triples that count in the headline, of which there must be some."""
     triples, scored = graph.part(part), np.array([relation.scored for relation in graph.relations])
     triples = triples.compress(scored[triples[:, 1]], axis=0)
     if not len(triples):

@@ -9,7 +9,8 @@ import torch
 from torch import Tensor
 
 from placeweave.embedding.batches import Batches
-from placeweave.embedding.graph import Graph
+from placeweave.embedding.evaluation import scored_triples
+from placeweave.embedding.graph import TRAIN, Graph
 from placeweave.embedding.models import FAST_MODELS, Scorer, Weights
 from placeweave.embedding.networks import NETWORKS
 from placeweave.embedding.recipes import Recipe
@@ -51,7 +52,7 @@ class FastLearner:
         torch.empty(30 * 2**20, dtype=torch.uint8)
         self._batches = Batches(graph, recipe, visits)
         # The more facts there are of each entity, the less of a penalty each one needs.
-        density = self._batches.cases / 2 / len(graph.entities)
+        density = len(scored_triples(graph, TRAIN)) / len(graph.entities)
         recipe = replace(recipe, regularisation=recipe.regularisation / density)
         network = NETWORKS[recipe.model](len(graph.entities), 2 * len(graph.relations), recipe)
         self._network, self._model = network.to(device), FAST_MODELS[recipe.model]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from pykeen.models import Model, model_resolver
+from pykeen.models import ERModel, Model, model_resolver
 from pykeen.triples import TriplesFactory
 from torch import Tensor
 
@@ -43,7 +43,7 @@ def triples_factory(graph: Graph, triples: Ids) -> TriplesFactory:
 
 
 def model_class(name: str) -> Any:
-    known = {kind.__name__.lower(): kind for kind in model_resolver}
+    known = {kind.__name__.lower(): kind for kind in model_resolver if issubclass(kind, ERModel)}
     if name.lower() not in known:
         advice = suggestion(name, sorted(kind.__name__ for kind in known.values()))
         raise InputError(f'There is no model "{name}". {advice}')
