@@ -20,6 +20,7 @@ PARTS = (
     "pages",
     "export",
     "linking",
+    "reconciliation",
     "embedding",
     "morphology",
 )

@@ -26,17 +26,28 @@ def serve(
     service: Annotated[
         list[str] | None, typer.Option(metavar="URL", help="An endpoint that SERVICE may call.")
     ] = None,
+    authority: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Reconcile against this file. It needs no project."),
+    ] = None,
 ) -> None:
     """Publish the current release, or RDF files, as a read-only site with /sparql."""
-    from placeweave.project import Project
+    from placeweave.project import PROJECT_FILE, Project
     from placeweave.project.serving import ServeSettings
     from placeweave.store.releases import Releases
     from placeweave.web import server
 
     options = {"port": port, "host": host, "timeout": timeout, "prefix": prefix}
+    alone = ServeSettings().overridden(**options, services=service, authority=authority)
     if files:
-        server.serve_files(files, ServeSettings().overridden(**options, services=service))
+        server.serve_files(files, alone)
+    elif authority and not Path(context.obj, PROJECT_FILE).exists():
+        server.serve_authority(alone)
     else:
         project = Project.open(context.obj)
-        settings = project.settings.serve.overridden(**options, services=service)
+        if not authority and (own := project.settings.serve.authority):
+            authority = str(project.path(own))
+        settings = project.settings.serve.overridden(
+            **options, services=service, authority=authority
+        )
         server.serve(Releases(project.releases), settings)

@@ -35,6 +35,8 @@ class ServeSettings(Settings):
     """The endpoints that a query may name after `SERVICE`."""
     backend: str | None = Field(default=None, pattern=_URL)
     """The SPARQL endpoint of a store that `push` has loaded, to answer queries from."""
+    authority: str | None = None
+    """An authority file for `/reconcile` to answer from, in place of the graph."""
     tiles: str | None = Field(default=None, pattern=_URL)
     """A base map's tile URL, with `{z}`, `{x}` and `{y}`. Pages then make requests to it."""
     tiles_credit: str = ""

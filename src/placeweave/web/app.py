@@ -13,13 +13,18 @@ from starlette.responses import JSONResponse
 
 from placeweave.project.serving import ServeSettings
 from placeweave.store.releases import Releases
-from placeweave.web import embedding, harvest, operations, pages, protocol
+from placeweave.web import embedding, harvest, operations, pages, protocol, reconciliation
 from placeweave.web.access import AccessLog
 from placeweave.web.editions import Editions, Preparation
 from placeweave.web.front import Front
 from placeweave.web.pool import Pool
 
-ROUTERS: list[APIRouter] = [operations.router, harvest.router, embedding.router]
+ROUTERS: list[APIRouter] = [
+    operations.router,
+    harvest.router,
+    embedding.router,
+    reconciliation.router,
+]
 
 PREPARATIONS: list[Preparation] = [pages.prepare, embedding.prepare]
 """Run on a release before it goes live. Routes get the results from `Site.shared`."""
@@ -46,6 +51,7 @@ def create_app(releases: Releases, settings: ServeSettings) -> FastAPI:
     )
     app.state.settings = settings
     app.state.access = AccessLog()
+    app.state.reconciliation = reconciliation.Desk(settings)
     app.state.editions = Editions(releases, settings, PREPARATIONS)
     app.add_api_route("/health", _health, summary="Whether the site is up, and its release.")
     for router in ROUTERS:

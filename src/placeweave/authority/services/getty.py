@@ -1,6 +1,6 @@
 """The Getty vocabularies: ULAN for persons and organisations, and TGN for places."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from importlib.resources import files
 from typing import Any
@@ -24,22 +24,23 @@ class Getty(Reconciliation):
         vocabulary = "/tgn" if search.kind == "place" else "/ulan"
         return {"query": search.words, "type": vocabulary, "limit": self.page}
 
-    def _completed(self, records: Sequence[Record]) -> list[Record]:
+    def _completed(self, records: Sequence[Record]) -> Mapping[str, Record]:
         """Its reconciliation service gives names alone, so the rest comes from its endpoint."""
-        full = self._described([known for record in records for known in record.identifiers])
-        return [full.get(record.id, record) for record in records]
+        iris = {it.id: identifiers.iri(it.identifiers[0]) for it in records if it.identifiers}
+        full = self._described(iris.values())
+        return {
+            it.id: full.get(iris[it.id]) or replace(it, id=iris[it.id])
+            for it in records
+            if it.id in iris
+        }
 
     def _fetch(self, id: str) -> Record | None:
-        return self._described([id]).get(id.replace(":", "/"))
+        return self._described([iri := identifiers.iri(id)]).get(iri)
 
-    def _described(self, known: Sequence[str]) -> dict[str, Record]:
-        ids = {identifiers.iri(each): each.replace(":", "/") for each in known}
+    def _described(self, iris: Iterable[str]) -> dict[str, Record]:
         return self._transport.sparql(
             _SPARQL,
             _DESCRIBE,
-            lambda graph: {
-                ids[record.id]: replace(record, id=ids[record.id])
-                for record in rdf.records(graph.triples())
-            },
-            concept=[IRI(iri) for iri in ids],
+            lambda graph: {record.id: record for record in rdf.records(graph.triples())},
+            concept=[IRI(iri) for iri in iris],
         )

@@ -39,10 +39,10 @@ class Gnd(Reconciliation):
     def _roles(self) -> Mapping[str, str]:
         return _ROLES
 
-    def _completed(self, records: Sequence[Record]) -> list[Record]:
+    def _completed(self, records: Sequence[Record]) -> Mapping[str, Record]:
         # Works and subjects have no kind, and many bear a person's name.
         named = [record for record in records if record.kind]
-        return super()._completed(named) if named else []
+        return super()._completed(named) if named else {}
 
     def _fetch(self, id: str) -> Record | None:
         number = id.partition(":")[2]

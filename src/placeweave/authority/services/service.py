@@ -77,10 +77,6 @@ class Service(ABC):
         """What the service says of its data's version. Answers about another are not reused."""
         return ""
 
-    def iri(self, record: Record) -> str | None:
-        """The record's IRI, if the service gives a way to make it."""
-        return identifiers.iri(record.identifiers[0])
-
     def counts(self, words: Collection[str]) -> Mapping[str, int]:
         return {}
 
@@ -110,9 +106,12 @@ class Service(ABC):
     def _gathered(self, query: Query, answers: Answers) -> list[Record]:
         """A query's candidates. If any search for it failed, the rest cannot speak for it."""
         found = _records(answers)
-        if self.finds_years and len(found) >= self.page and (birth := profile(query).life.birth):
-            first = next(iter(answers))
-            found += _records(self._answers([first._replace(text=f"{first.text} {birth[0]}")]))
+        birth = profile(query).life.birth
+        # A common name has more bearers than one page of hits shows.
+        if self.finds_years and answers and birth and birth[0] == birth[1]:
+            first, year = next(iter(answers)), str(birth[0])
+            if not any(year in f"{record.name} {record.birth}" for record in found):
+                found += _records(self._answers([first._replace(text=f"{first.text} {year}")]))
         own = (known for known in query.identifiers if known.partition(":")[0] in self.schemes)
         return [*filter(None, map(self.get, own)), *found]
 
@@ -141,7 +140,7 @@ class Service(ABC):
 
     def _key(self, id: str) -> str | None:
         """One spelling for an id, its IRI and its prefixed form. None if it is not ours."""
-        spellings = [id, *(f"{scheme}:{id}" for scheme in self.schemes), id.replace("/", ":")]
+        spellings = [id, *(f"{scheme}:{id}" for scheme in self.schemes)]
         known = identifiers.recognised(spellings)
         return next((key for key in known if key.partition(":")[0] in self.schemes), None)
 
@@ -161,7 +160,7 @@ def _searches(query: Query) -> list[Search]:
 
 
 def _records(answers: Answers) -> list[Record]:
-    records = {}
+    records: dict[str, Record] = {}
     for answer in answers.values():
         if isinstance(answer, AuthorityError):
             raise answer

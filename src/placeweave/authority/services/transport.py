@@ -5,10 +5,10 @@ import logging
 import os
 import re
 import threading
-import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
+from time import monotonic, sleep, time
 from typing import Any, Self, TypeVar
 from urllib.parse import quote, quote_plus
 
@@ -107,7 +107,7 @@ class Transport:
         """What `read` makes of an answer and of the URL that gave it. A form is sent by POST."""
 
         def send() -> T:
-            deadline = time.monotonic() + 4 * TIMEOUT
+            deadline = monotonic() + 4 * TIMEOUT
             with self._client.stream(
                 "POST" if form else "GET",
                 self.url(address).copy_merge_params(params or {}),
@@ -132,11 +132,11 @@ class Transport:
 
     def _ask(self, send: Callable[[], T]) -> T:
         with self._turn:
-            if time.monotonic() < self._resting_until:
+            if monotonic() < self._resting_until:
                 raise AuthorityError(f"Not asked, as {self._last_failure}")
             waits = iter(RETRY_WAITS)
             while True:
-                time.sleep(max(0, self._next_at - time.monotonic()))
+                sleep(max(0, self._next_at - monotonic()))
                 try:
                     answer = _attempt(send)
                 except RequestError as failure:
@@ -144,16 +144,16 @@ class Transport:
                     if not (backoff and failure.status in _PASSING and wait <= LONGEST_WAIT):
                         raise self._failed(failure) from None
                     log.info("%s %s Asking again in %.0f s.", self.name, failure, wait)
-                    self._next_at = time.monotonic() + wait
+                    self._next_at = monotonic() + wait
                 else:
-                    self._failures, self._next_at = 0, time.monotonic() + self._pause
+                    self._failures, self._next_at = 0, monotonic() + self._pause
                     return answer
 
     def _failed(self, failure: RequestError) -> AuthorityError:
         self._last_failure = printable(self._redact(f"{self.name} {failure}"))
         # Status 400 is about one name, and says nothing of the next.
         self._failures += failure.status != 400
-        now = time.monotonic()
+        now = monotonic()
         if failure.wait > LONGEST_WAIT:
             self._resting_until = now + failure.wait
         elif failure.status in _REFUSING or self._failures >= FAILURES_IN_A_ROW:
@@ -212,7 +212,7 @@ def _body(response: httpx.Response, deadline: float) -> bytes:
         body += chunk
         if len(body) > MAX_BYTES:
             raise RequestError(f"sent more than {MAX_BYTES / 1e6:g} MB.")
-        if time.monotonic() > deadline:
+        if monotonic() > deadline:
             raise RequestError(f"took more than {4 * TIMEOUT} s over an answer.")
     return bytes(body)
 
@@ -222,5 +222,5 @@ def _seconds(retry_after: str | None) -> float:
     with suppress(ValueError):
         return max(0, int(retry_after or 0))
     with suppress(ValueError):
-        return max(0, parsedate_to_datetime(retry_after or "").timestamp() - time.time())
+        return max(0, parsedate_to_datetime(retry_after or "").timestamp() - time())
     return 0
