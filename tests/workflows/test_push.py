@@ -7,8 +7,9 @@ import pytest
 
 from benchmarks.clients import free_port, server
 from placeweave.errors import CheckError, InputError
-from placeweave.store.engine import Engine
+from placeweave.store.engine import Dataset, Engine
 from placeweave.store.graph_store import GraphStore
+from placeweave.store.local import is_spatial
 from placeweave.store.messages import EndpointError
 from placeweave.store.pushed import Pointer
 from placeweave.store.remote import Endpoint
@@ -77,6 +78,26 @@ def says(folder):
         return [row["o"] for row in graph.query("SELECT ?o { ?s pw:says ?o }").rows()]
 
 
+def comparable(result):
+    """Virtuoso spells WKT in its own way."""
+    frame = result.to_geopandas() if "wkt" in result.columns else result.to_pandas()
+    return frame.astype(object).to_csv().splitlines()
+
+
+def test_the_stored_queries_give_the_same_rows(endpoint, built_demo, tmp_path):
+    folder = shutil.copytree(built_demo, tmp_path / "demo")
+    copy = push(folder, f"{endpoint}-graph-crud-auth", endpoint=endpoint, login=LOGIN)
+    virtuoso, dataset = Engine(Endpoint(endpoint)), Dataset((copy.default,))
+    answered = 0
+    with connect(folder) as local:
+        for name, stored in local.stored_queries().items():
+            if not is_spatial(text := stored.example(local.base)):
+                here = local.query(text)
+                assert comparable(virtuoso.query(text, dataset=dataset)) == comparable(here), name
+                answered += bool(here)
+    assert answered >= 20
+
+
 def test_queries_see_the_releases_graphs_and_no_others(publish, tmp_path, endpoint):
     copy = publish(TOWN)
     with connect(tmp_path) as graph:
@@ -89,7 +110,6 @@ def test_queries_see_the_releases_graphs_and_no_others(publish, tmp_path, endpoi
             len(graph.query("SELECT * { ?s geo:hasGeometry ?g . ?g geo:asWKT ?w }").to_geopandas())
             == 2
         )
-        assert len(graph.query("CONSTRUCT WHERE { ?s a pw:HistoricSite }").triples()) == 2
         with pytest.raises(InputError, match="not supported"):
             graph.query("SELECT (<bif:sys_stat>('st_dbms_ver') AS ?x) {}")
         with httpx.Client() as client:
@@ -98,11 +118,13 @@ def test_queries_see_the_releases_graphs_and_no_others(publish, tmp_path, endpoi
         assert graph.query("ASK { <urn:x:only> ?p ?o }")
 
 
-@pytest.mark.parametrize("form", ["SELECT *", "CONSTRUCT { ?s pw:x ?t }"])
-def test_an_answer_that_virtuoso_cuts_off_is_an_error(publish, tmp_path, form):
+def test_an_answer_over_virtuosos_limit_is_whole_or_an_error(publish, tmp_path):
     publish(" ".join(f":s{n} pw:says {n} ." for n in range(100)))
-    with connect(tmp_path) as graph, pytest.raises(EndpointError, match="5000"):
-        graph.query(f"{form} {{ ?s pw:says ?a . ?t pw:says ?b }}")
+    pairs = "{ ?s pw:says ?a . ?t pw:says ?b }"
+    with connect(tmp_path) as graph:
+        assert len(graph.query(f"CONSTRUCT {{ ?s pw:x ?t }} {pairs}")) == 10_000
+        with pytest.raises(EndpointError, match="cut its answer off"):
+            graph.query(f"SELECT * {pairs}")
 
 
 def test_a_failed_push_leaves_the_old_data_and_the_next_cleans_up(

@@ -107,11 +107,11 @@ class PushedStore:
         return Endpoint(self._source.endpoint)(replace(request, dataset=self._current_dataset()))
 
     def _may_leave(self, text: str) -> bool:
-        """Whether it is standard SPARQL, with standard functions and no dataset of its own."""
+        """Whether it is a standard SELECT or ASK, with no dataset of its own."""
         if is_spatial(text) or _KEPT_LOCAL.search(text):
             return False
-        # What DESCRIBE gives is each store's own choice.
-        if any(re.search("FROM|DESCRIBE", token.key) for token in tokens.parse(text)):
+        # Some versions of Virtuoso cut a graph short with no sign of it.
+        if any(re.search("FROM|CONSTRUCT|DESCRIBE", token.key) for token in tokens.parse(text)):
             return False
         syntax.refuse_slow_parse(text)
         try:

@@ -6,6 +6,7 @@ it is stopped, and waits to start again. So quick queries never wait for slow on
 """
 
 import asyncio
+import math
 import pickle
 from collections import deque
 from collections.abc import Awaitable, Callable
@@ -49,21 +50,22 @@ class _Lane:
         self.waiting: deque[asyncio.Future[None]] = deque()
         self._spare = spare
         self._newest_next = False
-        self._moved_at = 0.0
+        self._moved_at = self._lent_at = -math.inf
 
     @property
     def crowded(self) -> bool:
-        return self.free < 0 or (bool(self.waiting) and self._stalled)
-
-    @property
-    def _stalled(self) -> bool:
-        return _now() - self._moved_at >= _TICK
+        """Whether a spare place is out, or was just now: a lookup returns it within a tick."""
+        return self.free < 0 or _now() - self._lent_at < 2 * _TICK
 
     def take(self, *, waited: bool = False) -> bool:
         """Take a place, if there is one to be had at once."""
-        if found := self.free > (-self._spare if waited and self._stalled else 0):
-            self.free -= 1
-        return found
+        stalled = waited and _now() - self._moved_at >= _TICK
+        if self.free <= (-self._spare if stalled else 0):
+            return False
+        self.free -= 1
+        if self.free < 0:
+            self._lent_at = _now()
+        return True
 
     def leave(self) -> None:
         self._moved_at = _now()
