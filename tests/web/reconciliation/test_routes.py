@@ -14,15 +14,17 @@ from benchmarks.clients import placeweave_server
 from placeweave.authority.matching import match
 from placeweave.authority.records import Query
 from placeweave.authority.services import open_service
+from placeweave.web import server
 from placeweave.web.reconciliation import desk, messages
 from tests.querying import BASE, TOWN, add_release, client_of
 
 PEOPLE = """\
-id,name,variants,birth,death,description
-a/1,"Quillfeather, Ottoline",,1801,1870,Sculptor
-a/2,"Quillfeather, Ottoline",,1902,1985,Architect
-b&3,蘇軾,蘇東坡|Su Shi,1037,1101,
-c4,"<script>alert(1)</script> Vane",,,,<b>bold</b>
+id,name,variants,birth,death,description,viaf
+a/1,"Quillfeather, Ottoline",,1801,1870,Sculptor,
+a/2,"Quillfeather, Ottoline",,1902,1985,Architect,
+b&3,蘇軾,蘇東坡|Su Shi,1037,1101,,
+c4,"<script>alert(1)</script> Vane",,,,<b>bold</b>,
+d5,"Austen, Jane",,1775,1817,,102333412
 """
 ELDER = {
     "query": "Ottoline Quillfeather",
@@ -114,6 +116,20 @@ def test_a_limit_does_not_hide_a_namesake_from_the_score(client):
     (only,) = ask(client, q={"query": ELDER["query"], "limit": 1}).json()["q"]["result"]
     assert not only["match"]
     assert only["score"] <= 50
+
+
+def test_an_identifier_alone_finds_its_record(client):
+    asked = {"properties": [{"pid": "viaf", "v": 102333412}]}
+    assert [it["id"] for it in ask(client, q=asked).json()["q"]["result"]] == ["d5"]
+
+
+def test_the_setting_names_a_file_of_the_project(people, tmp_path, cli, monkeypatch):
+    add_release(tmp_path, TOWN, 'data = "data"\n[serve]\nauthority = "people.csv"')
+    served = []
+    monkeypatch.setattr(server, "serve", lambda _, settings: served.append(settings.authority))
+    cli("-C", tmp_path, "serve")
+    cli("-C", tmp_path, "serve", "--authority", people)
+    assert served == [str(tmp_path / "data" / "people.csv"), str(people)]
 
 
 def test_extend(client, valid):
