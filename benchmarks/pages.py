@@ -11,7 +11,6 @@ import httpx
 from benchmarks.city import city
 from benchmarks.clients import placeweave_server
 from benchmarks.harness import Figure, Size, seconds
-from placeweave.project import Project
 from placeweave.store.releases import Releases
 from placeweave.vocabulary import PW
 from placeweave.web.pages.catalogue import Indexes, prepare
@@ -24,7 +23,7 @@ HUBS = 20
 
 def run(size: Size) -> Iterator[Figure]:
     folder = city(size)
-    release = Releases(Project.open(folder).releases).current()
+    release = Releases.of(folder).current()
     shutil.rmtree(release.cache_folder())
     yield Figure("build the pages' indexes", "Python", seconds(partial(prepare, release)), "s")
 

@@ -9,7 +9,6 @@ import shapely
 
 from benchmarks.city import city
 from benchmarks.harness import PLACEWEAVE, Figure, Size, command, seconds
-from placeweave.project import Project
 from placeweave.store.binding import bind
 from placeweave.store.releases import Release, Releases
 from placeweave.vocabulary import PREFIXES
@@ -50,7 +49,7 @@ def bare_milliseconds(release: Release, queries: list[str]) -> float:
 
 def run(size: Size) -> Iterator[Figure]:
     folder = city(size)
-    release = Releases(Project.open(folder).releases).current()
+    release = Releases.of(folder).current()
     query = [*PLACEWEAVE, "-C", folder, "query"]
     one_row = median(command([*query, ONE_ROW]).seconds for _ in range(5))
     yield Figure("query, one row", "command line", one_row, "s")

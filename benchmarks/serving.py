@@ -13,7 +13,6 @@ from benchmarks import query
 from benchmarks.city import city
 from benchmarks.clients import Client, free_port, placeweave_server, server
 from benchmarks.harness import Figure, Size, peer_python, seconds
-from placeweave.project import Project
 from placeweave.store.engine import Engine
 from placeweave.store.releases import Release, Releases
 from placeweave.vocabulary import RDFS
@@ -25,7 +24,7 @@ PEER = "rdflib-endpoint"
 
 def run(size: Size) -> Iterator[Figure]:
     folder = city(size)
-    release = Releases(Project.open(folder).releases).current()
+    release = Releases.of(folder).current()
     duration = 10 if size == "large" else 2
     works = _works(release)
 

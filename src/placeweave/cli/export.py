@@ -40,11 +40,10 @@ def export(
     ] = None,
 ) -> None:
     """Write the release as RDF, a table, a GIS file, Linked Places, CIDOC CRM or for Neo4j."""
-    from placeweave.project import Project
     from placeweave.publish import exports
     from placeweave.store.releases import Releases
 
-    releases = Releases(Project.open(context.obj).releases)
+    releases = Releases.of(context.obj)
     chosen = releases.get(release) if release else releases.current()
     summary = exports.export(
         chosen, output, format=format, classes=classes or (), predictions=predictions

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import typer
 
 from placeweave.cli.output import JsonFlag, print_json, print_table
-from placeweave.errors import InputError
+from placeweave.errors import CheckError, InputError
 from placeweave.progress import log
 
 app = typer.Typer()
@@ -79,6 +79,11 @@ def link(
         print_json(counts)
     else:
         print_table(["status", "rows"], counts.items())
+    if failed := [match for match in matches if match.status == "error"]:
+        raise CheckError(
+            f"{len(failed):,} names could not be looked up: {failed[0].note}\n"
+            "Run the same command again to retry only those."
+        )
 
 
 def _role(option: str) -> tuple[str, str]:

@@ -103,10 +103,9 @@ def prune(
 
 
 def _releases(context: typer.Context) -> "Releases":
-    from placeweave.project import Project
     from placeweave.store.releases import Releases
 
-    return Releases(Project.open(context.obj).releases)
+    return Releases.of(context.obj)
 
 
 def _previous(found: "Releases", release: "Release") -> "Release":

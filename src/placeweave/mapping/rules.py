@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from hashlib import blake2b
 from itertools import groupby, product
 from pathlib import Path
@@ -99,7 +100,7 @@ class TermMap:
     def when(self, conditions: tuple[Condition, ...]) -> "TermMap":
         return replace(self, conditions=self.conditions + conditions)
 
-    @property
+    @cached_property
     def references(self) -> list[str]:
         compared = (side for c in self.conditions for side in (c.left, c.right))
         return references(self.value, self.datatype, self.language, *compared)

@@ -9,6 +9,8 @@ _URL = r"^https?://[^\s/;,'\"]+(/\S*)?$"
 
 
 class ServeSettings(Settings):
+    """Where the site listens, and its limits."""
+
     host: str = "127.0.0.1"
     """The address to listen on. `0.0.0.0` opens the site to other machines."""
     port: int = Field(default=8000, ge=0, le=65535)

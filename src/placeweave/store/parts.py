@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -24,11 +25,12 @@ def write(frames: Iterable[pl.DataFrame], part_file: Path, ontology: Ontology | 
     groups = _by_predicate(frames)
     if ontology:
         _add_entailments(groups, ontology)
-    blocks = [pl.DataFrame(schema=_SCHEMA)]
-    for predicate in sorted(groups):
-        pairs = _sorted_distinct(pl.concat(groups.pop(predicate)))
-        blocks.append(pairs.with_columns(p=pl.lit(predicate)).select(*_SCHEMA))
-    part = pl.concat(blocks)
+    blocks = (
+        pairs.with_columns(p=pl.lit(predicate)).select(*_SCHEMA)
+        for predicate in sorted(groups)
+        for pairs in groups.pop(predicate)
+    )
+    part = _sorted_distinct(pl.concat([pl.DataFrame(schema=_SCHEMA), *blocks]))
 
     triples.write(part if part["g"].count() else part.drop("g"), part_file)
     part.lazy().sink_parquet(twin(part_file), compression_level=1, row_group_size=_ROW_GROUP)
@@ -64,15 +66,19 @@ def _add_entailments(groups: dict[str, list[pl.DataFrame]], ontology: Ontology) 
             groups[implied].append(copies.with_columns(entailed=True))
 
 
-def _sorted_distinct(pairs: pl.DataFrame) -> pl.DataFrame:
-    """Sorted by subject, object and graph, keeping the first of equal rows.
+def _sorted_distinct(quads: pl.DataFrame) -> pl.DataFrame:
+    """Each predicate's rows sorted by subject, object and graph, keeping the first of equal ones.
 
     IRIs share long prefixes, so comparing their ranks is ten times quicker than comparing them.
     """
-    key = _ranks(pairs["s"]) << 32 | _ranks(pairs["o"])
-    if pairs["g"].count():
-        key = np.unique(key, return_inverse=True)[1] << 32 | _ranks(pairs["g"].fill_null(""))
-    return pairs[np.unique(key, return_index=True)[1]]
+    key = _ranks(quads["s"]) << 32 | _ranks(quads["o"])
+    if quads["g"].count():
+        key = np.unique(key, return_inverse=True)[1] << 32 | _ranks(quads["g"].fill_null(""))
+    edges = [0, *quads["p"].rle().struct["len"].cum_sum()]
+    kept = (
+        start + np.unique(key[start:end], return_index=True)[1] for start, end in pairwise(edges)
+    )
+    return quads[np.concatenate([np.empty(0, int), *kept])]
 
 
 def _ranks(terms: pl.Series) -> np.ndarray:

@@ -25,6 +25,7 @@ from typing import TYPE_CHECKING
 from placeweave import files
 from placeweave.errors import InputError, suggestion
 from placeweave.progress import log
+from placeweave.project import Project
 from placeweave.store.manifest import FORMAT, Manifest, Part, Role
 
 if TYPE_CHECKING:
@@ -37,6 +38,8 @@ MANIFEST = "manifest.json"
 
 @dataclass(frozen=True)
 class Release:
+    """One immutable build of a project."""
+
     folder: Path
 
     @property
@@ -115,7 +118,14 @@ class Release:
 
 @dataclass(frozen=True)
 class Releases:
+    """All the releases of a project."""
+
     folder: Path
+
+    @classmethod
+    def of(cls, project_folder: str | Path = ".") -> Releases:
+        """Those of the project in a folder."""
+        return cls(Project.open(project_folder).releases)
 
     def all(self) -> list[Release]:
         """Oldest first."""
@@ -123,6 +133,7 @@ class Releases:
         return [Release(manifest.parent) for manifest in sorted(found)]
 
     def get(self, release_id: str) -> Release:
+        """The release with this id."""
         known = {release.id: release for release in self.all()}
         if release_id not in known:
             advice = suggestion(release_id, known)
@@ -136,6 +147,7 @@ class Releases:
             return None
 
     def current(self) -> Release:
+        """The one that is served and queried."""
         if (release_id := self.current_id()) is None:
             raise InputError(f"{self.folder.parent} has no release yet. Run: placeweave build")
         return self.get(release_id)

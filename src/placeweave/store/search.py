@@ -42,6 +42,8 @@ class Found:
 
 @dataclass(frozen=True)
 class Search:
+    """A release's entities by name, whatever the case, accents or Chinese script."""
+
     base: str
     entities: Entities
     _names: pl.DataFrame

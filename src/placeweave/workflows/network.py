@@ -8,7 +8,6 @@ import polars as pl
 from placeweave import triples
 from placeweave.embedding.layers import MODELS, layers_of, subgraph
 from placeweave.embedding.network import mean_closeness
-from placeweave.project import Project
 from placeweave.store.facts import Facts
 from placeweave.store.releases import Releases
 from placeweave.vocabulary import RDF
@@ -34,7 +33,7 @@ class Network:
 
 def network(folder: str | Path = ".", *, sample: int = 256, seed: int = 0) -> list[Network]:
     """Figures for the contemporary layer, the historical layer and both, in the current release."""
-    release = Releases(Project.open(folder).releases).current()
+    release = Releases.of(folder).current()
     whole, ontology = read_graph(release), release.ontology()
     declared = [term.iri for term in ontology.classes]
     types = (
