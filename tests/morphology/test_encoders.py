@@ -1,3 +1,6 @@
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
@@ -43,10 +46,15 @@ def test_any_vae_gives_the_posterior_mean_of_diffusers(tmp_path):
     assert agreement(found, expected).relative_error < 0.005
 
 
-def test_encoding_leaves_the_number_of_threads_as_it_was():
-    before = torch.get_num_threads()
-    load_encoder(EncoderSettings())([np.zeros((64, 64), np.uint8)] * 3)
-    assert torch.get_num_threads() == before
+def test_several_cores_keep_the_order_of_windows_and_the_number_of_threads(request):
+    request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
+    pictures = np.random.default_rng(0).integers(0, 256, (7, 64, 64), np.uint8)
+    encoder = load_encoder(EncoderSettings())
+    torch.set_num_threads(3)
+    together = encoder(list(pictures))
+    assert np.array_equal(together, np.concatenate([encoder([picture]) for picture in pictures]))
+    with ThreadPoolExecutor(1) as later:
+        assert later.submit(torch.get_num_threads).result() == 3
 
 
 def test_weights_that_cannot_be_used_are_refused(tmp_path):

@@ -114,4 +114,5 @@ def completed_floors(shapes: Geometries, floors: Floats) -> Floats:
         ranks = range(1, min(NEIGHBOURS_FOR_FLOORS, known.sum()) + 1)
         nearest = KDTree(points[known]).query(points[~known], k=list(ranks))[1]
         floors[~known] = np.median(floors[known][nearest], axis=1)
-    return np.floor(floors + 0.5).clip(min=1)
+    whole: Floats = np.floor(floors + 0.5).clip(min=1)
+    return whole

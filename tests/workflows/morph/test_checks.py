@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 
@@ -34,7 +36,8 @@ def test_each_vae_is_scored_on_the_same_windows(setup, tmp_path):
     first, second = setup.encoder.vae, tiny_vae(tmp_path / "second", seed=1)
     a, b, again = checks.compare_vaes(setup, [first, second, first], count=2)
     assert a == again
-    assert (a.mse != b.mse, a.lpips) == (True, None)
+    assert a.mse != b.mse
+    assert a.lpips is None
 
 
 def test_probing_reads_intensity_from_the_latents(setup):
@@ -43,3 +46,28 @@ def test_probing_reads_intensity_from_the_latents(setup):
     assert len(probes) == 22
     assert {probe.metric: probe.r2 for probe in probes}["floor_area_ratio"] > 0.4
     assert np.isfinite(probes[0].deviation)
+
+
+def test_each_check_runs_from_the_command_line_on_a_project(cli, setup, tmp_path):
+    (tmp_path / "placeweave.toml").write_text(
+        """title = "Form"
+        base = "https://example.org/form/"
+        [morph]
+        footprints.file = "town.gpkg"
+        windows = { pixels = 32, stride = 150 }
+        encoder.vae = "vae"
+        training.epochs = 1
+        """
+    )
+
+    def result(*arguments):
+        done = cli("-C", tmp_path, "morph", *arguments, "--json")
+        assert done.status == 0, done.err
+        return json.loads(done.out)
+
+    weights = tmp_path / "tuned.safetensors"
+    assert "r2" in result("distil", "-o", weights, "--windows", 8, "--steps", 3, "--tune")
+    assert result("audit", "--weights", weights) != result("audit")
+    assert result("vaes", "--vae", setup.encoder.vae, "--windows", 1)["vaes"][0]["mse"] > 0
+    assert result("probe", "--split", "random")["metrics"][0]["encoder"] == "distilled"
+    assert result("encode", "--limit", 3)["shape"] == [3, 4, 4, 4]
