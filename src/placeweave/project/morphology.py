@@ -42,6 +42,8 @@ class GapSettings(TableSettings):
 
 
 class WindowSettings(Settings):
+    """How the city is cut into windows, filtered and drawn."""
+
     size: Annotated[float, Field(ge=10, le=10_000)] = 300
     """The side of a window."""
     stride: Annotated[float, Field(ge=1, le=100_000)] = 50
@@ -55,6 +57,8 @@ class WindowSettings(Settings):
 
 
 class EncoderSettings(Settings):
+    """What turns the pictures of windows into latents."""
+
     name: EncoderName = "distilled"
     """The small network that ships with Placeweave, or the VAE that it imitates."""
     vae: str = "stabilityai/sd-vae-ft-mse"
@@ -71,6 +75,8 @@ class EncoderSettings(Settings):
 
 
 class TrainingSettings(Settings):
+    """How the models are fitted."""
+
     epochs: Count = 150
     """The most passes that a network makes over its training windows."""
     patience: Count = 10
@@ -129,6 +135,8 @@ class QuantitySettings(TableSettings):
 
 
 class IndicatorSettings(QuantitySettings):
+    """Something for the models to predict, in one year."""
+
     name: Annotated[str, Field(pattern=r"^\w[\w-]*$")]
     """A short name. It may stand more than once, with different years."""
     label: str | None = None
@@ -144,6 +152,8 @@ class IndicatorSettings(QuantitySettings):
 
 
 class MorphSettings(Settings):
+    """The study of urban form. Lengths are in metres."""
+
     footprints: FootprintSettings | None = None
     """The buildings."""
     gaps: GapSettings | None = None

@@ -16,7 +16,6 @@ from placeweave import triples, validation
 from placeweave.errors import InputError
 from placeweave.morphology.models import Model
 from placeweave.morphology.neighbourhoods import Neighbourhoods
-from placeweave.project import Project
 from placeweave.resources import built_in
 from placeweave.store.engine import IRI, Engine
 from placeweave.store.queries import StoredQuery
@@ -88,12 +87,12 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def run(folder):
-    return evaluation.evaluate(folder)
+    return evaluation.evaluate(str(folder))
 
 
 @pytest.fixture(scope="module")
 def engine(folder, run):
-    return Engine.open(Releases(Project.open(folder).releases).current())
+    return Engine.open(Releases.of(folder).current())
 
 
 def stored(engine, name, **values):
@@ -216,7 +215,7 @@ def test_footprints_in_another_city_are_their_own_neighbourhood(folder, run, tmp
     city = town(720, origin=ORIGIN)
     path = tmp_path / "far.gpkg"
     geopandas.GeoDataFrame({"floors": city.floors}, geometry=city.shapes, crs=32718).to_file(path)
-    windows = Predictor.open(folder).predict(path).windows
+    windows = Predictor.open(str(folder)).predict(str(path)).windows
     assert set(windows["crs"]) == {"EPSG:32718"}
     assert windows["heat predicted deviation"].std() > 0
 

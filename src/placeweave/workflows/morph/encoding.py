@@ -25,7 +25,7 @@ class Encoded:
 
 def encode(
     setup: Setup,
-    output: Path | None = None,
+    output: str | Path | None = None,
     *,
     limit: int | None = None,
     half: bool = False,
@@ -36,6 +36,7 @@ def encode(
     `output` is a .npy file of float32, or of float16 with `half`, and the table of its windows
     goes beside it. With no `output` the latents go into the cache, where `evaluate` finds them.
     """
+    output = Path(output) if output else None
     if output and output.suffix != ".npy":
         raise InputError(f"{output}: end the name in .npy.")
     source: latents.Source = latents.Encoding.batches

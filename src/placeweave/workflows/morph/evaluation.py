@@ -36,7 +36,7 @@ REPORT, WINDOWS, LATENTS = "report.html", "windows.csv", "latents.npy"
 CITY, MODELS = "footprints.safetensors", "models"
 
 
-def evaluate(folder: Path, *, publish: bool = True, **changes: Any) -> Run:
+def evaluate(folder: str | Path, *, publish: bool = True, **changes: Any) -> Run:
     """Run the study that a project's `[morph]` table describes, with any settings changed.
 
     A study that was interrupted goes on from its last finished model. With `publish`, the
@@ -53,7 +53,7 @@ def evaluate(folder: Path, *, publish: bool = True, **changes: Any) -> Run:
     reader = IndicatorReader(design.windows, setup.city.projection, setup.resolve)
     indicators = reader.read(setup.settings.indicators)
     releases = Releases(project.releases)
-    release = releases.current() if releases.current_id() else build(folder)
+    release = releases.current() if releases.current_id() else build(project.folder)
     regions = Regions.of(release, setup)
 
     with drafting(project.runs, _plan(project, release, setup, indicators)) as draft:
@@ -64,7 +64,7 @@ def evaluate(folder: Path, *, publish: bool = True, **changes: Any) -> Run:
         form_types = find_form_types(setup, signatures, inputs.metrics)
         run = _finish(draft, Findings(setup, inputs, signatures, study, form_types), regions)
     if publish:
-        build(folder)
+        build(project.folder)
     return run
 
 

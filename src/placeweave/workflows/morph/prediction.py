@@ -48,7 +48,9 @@ class Predictor:
     """The model to use for each indicator, and how well it did."""
 
     @classmethod
-    def open(cls, folder: Path, run_id: str | None = None, *, model: str | None = None) -> Self:
+    def open(
+        cls, folder: str | Path, run_id: str | None = None, *, model: str | None = None
+    ) -> Self:
         """A project's newest morph run, or the one named.
 
         Each indicator is predicted by the model that did best on validation, or else by `model`.
@@ -78,7 +80,9 @@ class Predictor:
         outcomes = by_model[model] if model else run.summary["outcomes"]
         return cls(run, setup, [Outcome(**outcome) for outcome in outcomes])
 
-    def predict(self, footprints: Path, *, site: Path | None = None, **columns: Any) -> Prediction:
+    def predict(
+        self, footprints: str | Path, *, site: str | Path | None = None, **columns: Any
+    ) -> Prediction:
         """Score footprints that replace the city's on a site: by default, their convex hull.
 
         The keywords are those of `[morph.footprints]`, such as `height="h"`.
@@ -92,7 +96,12 @@ class Predictor:
         return Prediction(self.run.id, self.setup.encoder.label, summary, table)
 
     def compare(
-        self, first: Path, second: Path, *, site: Path | None = None, **columns: Any
+        self,
+        first: str | Path,
+        second: str | Path,
+        *,
+        site: str | Path | None = None,
+        **columns: Any,
     ) -> Prediction:
         """Score two schemes for one site, over the windows that both leave in the models' range."""
         tables = self._score([first, second], site, columns)
@@ -120,7 +129,7 @@ class Predictor:
         return [f"{outcome.name} predicted deviation" for outcome in self.outcomes]
 
     def _score(
-        self, files: list[Path], site_file: Path | None, columns: dict[str, Any]
+        self, files: list[str | Path], site_file: str | Path | None, columns: dict[str, Any]
     ) -> list[pl.DataFrame]:
         projection = Projection(self.run.summary["crs"])
         city = Footprints.from_arrays(load_file(self.run.folder / CITY))
@@ -144,7 +153,7 @@ class Predictor:
         ]
 
     def _table(
-        self, city: Footprints, site: shapely.Geometry, projection: Projection, file: Path
+        self, city: Footprints, site: shapely.Geometry, projection: Projection, file: str | Path
     ) -> pl.DataFrame:
         settings = self.setup.settings.model_copy(update={"encoder": self.setup.encoder})
         models = [outcome.model for outcome in self.outcomes]

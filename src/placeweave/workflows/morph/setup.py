@@ -22,16 +22,19 @@ from placeweave.workflows.morph.city import City, Resolve, read_city
 
 @dataclass(frozen=True, eq=False)
 class Setup:
+    """Settings, with the footprints and windows that they describe, read when first needed."""
+
     settings: MorphSettings
     project: Project | None = None
 
     @classmethod
-    def of_project(cls, folder: Path) -> Self:
+    def of_project(cls, folder: str | Path) -> Self:
+        """From a project's `[morph]` table."""
         project = Project.open(folder)
         return cls(project.settings.morph, project)
 
     @classmethod
-    def of_file(cls, footprints: Path, **columns: Any) -> Self:
+    def of_file(cls, footprints: str | Path, **columns: Any) -> Self:
         """For footprints outside any project. The keywords are those of `[morph.footprints]`."""
         return cls(MorphSettings()).changed(footprints={"file": str(footprints), **columns})
 
