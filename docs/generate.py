@@ -79,9 +79,9 @@ def _default(field) -> str:
 def commands() -> Iterator[str]:
     yield "# Commands"
     yield (
-        "`-C DIR`, before the command, picks the project folder. Results go to standard output and\n"
-        "messages to standard error. The exit status is 0 when done, 1 when the data failed a check,\n"
-        "and 2 for bad input or usage."
+        "`-C DIR`, before the command, picks the project folder. Results go to standard output\n"
+        "and messages to standard error. The exit status is 0 when done, 1 when the data failed\n"
+        "a check or a look-up failed, and 2 for bad input or usage."
     )
     yield from _commands(typer.main.get_command(app).commands, "")
 
@@ -109,7 +109,7 @@ def ontology() -> Iterator[str]:
     yield "# Ontology"
     yield (
         f"`pw:` is `{PW.iri}`. That address is not registered: a Placeweave site serves\n"
-        "the ontology at `/ontology`. The schema is our own design from the prose of the two papers."
+        "the ontology at `/ontology`. The schema is our own design from the papers' prose."
     )
     known = Ontology.load(built_in("ontology").glob("*.ttl"))
     own = [term for term in known.terms.values() if term.iri.startswith(PW.iri)]
@@ -162,7 +162,7 @@ def _member(name: str, member: object, level: str) -> Iterator[str]:
     elif inspect.isclass(member) and not issubclass(member, Exception | str):
         methods = inspect.getmembers(member, inspect.isroutine)
         yield "\n".join(
-            f"- `{inner}{_signature(method)}` {(inspect.getdoc(method) or '').partition(chr(10))[0]}".strip()
+            f"- `{inner}{_signature(method)}` {method.__doc__.splitlines()[0]}"
             for inner, method in methods
             if not inner.startswith("_")
             and method.__doc__

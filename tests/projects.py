@@ -38,7 +38,8 @@ def write(folder, settings, files):
 
 
 def source(name, kind, columns, extra=""):
-    return f'[sources.{name}]\nkind = "{kind}"\nfile = "{name}.csv"\n{extra}\ncolumns = {{ {columns} }}\n'
+    head = f'[sources.{name}]\nkind = "{kind}"\nfile = "{name}.csv"'
+    return f"{head}\n{extra}\ncolumns = {{ {columns} }}\n"
 
 
 def built(folder, settings, files):

@@ -18,7 +18,7 @@ from placeweave.store.releases import Release
 from placeweave.vocabulary import LA, OWL, SKOS
 
 VOID_PATH = "/.well-known/void"
-LINKS = (LA.equivalent, OWL.sameAs, SKOS.exactMatch, SKOS.closeMatch)
+LINKS: tuple[str, ...] = (LA.equivalent, OWL.sameAs, SKOS.exactMatch, SKOS.closeMatch)
 """The properties that tie an entity to its record elsewhere."""
 
 Url = Callable[[str], str]

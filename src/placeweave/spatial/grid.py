@@ -10,7 +10,7 @@ from placeweave.errors import InputError
 from placeweave.spatial.joins import Pairs
 from placeweave.spatial.projection import Geometries
 
-Cells = NDArray[np.int64]
+Codes = NDArray[np.int64]
 
 MAX_CELLS = 2_000_000
 MAX_PAIRS = 50_000_000
@@ -18,11 +18,11 @@ MAX_PAIRS = 50_000_000
 _ROWS = 1 << 32
 
 
-def pack(columns: NDArray[np.int64], rows: NDArray[np.int64]) -> Cells:
+def pack(columns: NDArray[np.int64], rows: NDArray[np.int64]) -> Codes:
     return columns * _ROWS + rows
 
 
-def unpack(cells: Cells) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+def unpack(cells: Codes) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     columns = (cells + _ROWS // 2) // _ROWS
     return columns, cells - columns * _ROWS
 
@@ -31,7 +31,7 @@ def unpack(cells: Cells) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
 class Grid:
     size: int
 
-    def squares(self, cells: Cells) -> Geometries:
+    def squares(self, cells: Codes) -> Geometries:
         x, y = (index * float(self.size) for index in unpack(cells))
         return np.asarray(shapely.box(x, y, x + self.size, y + self.size))
 
@@ -66,11 +66,11 @@ class Grid:
         )
         return present[owner[meets]], cells[meets]
 
-    def borders(self, cells: Cells) -> Pairs:
+    def borders(self, cells: Codes) -> Pairs:
         """Positions of the sorted cells that share an edge or a corner, in both directions."""
         return self.near(cells, self.size * 1.5)
 
-    def near(self, cells: Cells, distance: float) -> Pairs:
+    def near(self, cells: Codes, distance: float) -> Pairs:
         """Positions of the sorted cells whose centres are within a distance, in both directions."""
         reach = distance / self.size
         if (pairs := max(len(cells), 1) * np.pi * reach**2) > MAX_PAIRS:

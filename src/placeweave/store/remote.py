@@ -78,6 +78,7 @@ class Endpoint:
                 client.addParameter("default-graph-uri", graph)
             for graph in request.dataset.named:
                 client.addParameter("named-graph-uri", graph)
+        status: int | None
         try:
             with client.query().response as response:
                 if response.status != 200:

@@ -9,7 +9,7 @@ from placeweave.web.site import CurrentSite
 from placeweave.workflows.embed.embeddings import Embeddings, Neighbour, Prediction, Similarity
 from placeweave.workflows.embed.names import ReleaseNames
 
-router = APIRouter(prefix="/api/embed", tags=["models"])
+router: APIRouter = APIRouter(prefix="/api/embed", tags=["models"])
 
 
 def prepare(release: Release) -> tuple[ReleaseNames, Embeddings]:

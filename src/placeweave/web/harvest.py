@@ -24,7 +24,7 @@ from placeweave.web.negotiation import negotiate
 from placeweave.web.pages.addresses import address
 from placeweave.web.site import CurrentSite, Site
 
-router = APIRouter(include_in_schema=False)
+router: APIRouter = APIRouter(include_in_schema=False)
 
 # The protocol allows 50,000 URLs and 50 MB in a file, and URLs of under 2,048 characters.
 SITEMAP_URLS = 10_000

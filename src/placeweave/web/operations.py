@@ -13,7 +13,7 @@ from placeweave.store.results import native
 from placeweave.web.answers import GRAPH_TYPES, TABLE_TYPES, refusal, respond
 from placeweave.web.site import CurrentSite, Site
 
-router = APIRouter(include_in_schema=False)
+router: APIRouter = APIRouter(include_in_schema=False)
 
 _SCHEMAS: dict[Kind, dict[str, str]] = {
     "string": {"type": "string"},

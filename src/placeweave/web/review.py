@@ -9,7 +9,7 @@ from functools import cached_property
 from getpass import getuser
 from pathlib import Path
 from threading import Lock, Thread
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 from urllib.parse import urlencode
 
 from fastapi import FastAPI, Form, Query, Request, Response
@@ -141,7 +141,7 @@ class _Desk:
         piles = [self._pile(subject) for subject in self.subjects]
         rows = self._rows(view, piles)
         row = next((row for row in rows if row >= view.row), rows[0] if rows else None)
-        values: dict[str, object] = {}
+        values: dict[str, Any] = {}
         if row is not None:
             subject, at = self.subjects[row], rows.index(row)
             match = worklist.match(subject)

@@ -10,7 +10,7 @@ W,"POLYGON ((500000 5500000, 500200 5500000, 500200 5500300, 500000 5500300, 500
 E,"POLYGON ((500200 5500000, 500300 5500000, 500300 5500300, 500200 5500300, 500200 5500000))"
 """
 WEST, EAST = "zone/wards/W", "zone/wards/E"
-RESULTS = "SELECT ?a ?b {{ [] sosa:observedProperty {} ; sosa:hasFeatureOfInterest ?a ; sosa:hasSimpleResult ?b }}"
+RESULTS = "[] sosa:observedProperty {} ; sosa:hasFeatureOfInterest ?a ; sosa:hasSimpleResult ?b"
 
 
 def with_wards(folder, name, settings, rows):
@@ -74,7 +74,8 @@ def test_indicators_are_combined_by_region_and_year_and_a_gap_is_no_zero(tmp_pat
 
 def test_land_use_comes_from_the_parcels_that_a_region_meets(tmp_path):
     settings = source("parcels", "land-use", 'use = "use"', 'wkt = "wkt"\ncrs = "EPSG:32632"')
-    rows = 'use,wkt\nPark,"POLYGON ((500010 5500010, 500150 5500010, 500150 5500090, 500010 5500010))"\n'
+    parcel = "POLYGON ((500010 5500010, 500150 5500010, 500150 5500090, 500010 5500010))"
+    rows = f'use,wkt\nPark,"{parcel}"\n'
     town = with_wards(tmp_path, "parcels", settings, rows)
     assert town("?a pw:landUse <land-use/park>") == [cell(0, 0), cell(1, 0)]
 

@@ -21,7 +21,7 @@ def town(tmp_path_factory):
         + source("malls", "business-area", 'id = "id"', POLYGONS)
         + source("seen", "check-in", 'count = "n"', IN_METRES)
     )
-    corner = '"POLYGON ((500010 5500010, 500190 5500010, 500190 5500090, 500010 5500090, 500010 5500010))"'
+    corner = '"POLYGON ((500010 5500010, 500190 5500010, 500010 5500090, 500010 5500010))"'
     pois = [f"Food,{at(0, 0)}", f"Bank,{at(0, 0)}", *[f"Food,{at(2, 2)}"] * 2, f"Bank,{at(2, 2)}"]
     files = {
         "wards.csv": WARDS,

@@ -7,12 +7,11 @@ SITES = source("sites", "historic-site", 'id = "id", name = "name"')
 
 
 def test_text_and_ids_read_back_exactly(tmp_path):
+    rows = 'id,name\n0042,"The ""Old"" Mill"\n9007199254740993,"a\\b\nc"\na b/c,Nan\nNA,\n'
     town = built(
         tmp_path,
         SITES,
-        {
-            "sites.csv": 'id,name\n0042,"The ""Old"" Mill"\n9007199254740993,"a\\b\nc"\na b/c,Nan\nNA,\n'
-        },
+        {"sites.csv": rows},
     )
     assert town("?a dcterms:identifier ?b OPTIONAL { ?a rdfs:label ?c }") == [
         ("site/sites/0042", "0042", 'The "Old" Mill'),

@@ -44,7 +44,8 @@ def test_links_are_published_with_evidence_and_spellings_become_one_person(folde
     assert town("<person/zebulon-marchbanks> ?a ?b") == [
         ("http://purl.org/dc/terms/isReplacedBy", KEPT)
     ]
-    pattern = f"[] owl:annotatedSource <{KEPT}> ; pw:evidence ?a ; sssom:confidence ?b ; sssom:mapping_justification semapv:CompositeMatching"
+    pattern = f"""[] owl:annotatedSource <{KEPT}> ; pw:evidence ?a ; sssom:confidence ?b ;
+        sssom:mapping_justification semapv:CompositeMatching"""
     assert [(text.startswith("name: "), p >= 0.95) for text, p in town(pattern)] == [
         (True, True)
     ] * 2

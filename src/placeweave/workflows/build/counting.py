@@ -56,7 +56,7 @@ class Counting:
         """`results` has `region`, `result` and perhaps `year`."""
         parts = [pl.lit(self.source.build.iri(f"observation/{self.source.name}"))]
         parts += [pl.lit(indicator.replace("#", "/").rpartition("/")[2])]
-        parts += [keys.last_segment(pl.col("region")), *({"year"} & {*results.columns})]
+        parts += [keys.last_segment(pl.col("region")), pl.col("^year$")]
         iri = pl.concat_str(parts, separator="/", ignore_nulls=True)
         frame = results.with_columns(
             iri=iri, indicator=pl.lit(indicator), source=pl.lit(self.source.iri)

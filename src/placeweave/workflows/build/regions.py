@@ -9,7 +9,8 @@ import shapely
 
 from placeweave import triples
 from placeweave.errors import InputError
-from placeweave.spatial import grid, joins
+from placeweave.spatial import joins
+from placeweave.spatial.grid import Codes, Grid, pack, unpack
 from placeweave.spatial.projection import Geometries, Projection
 from placeweave.store.facts import shapes
 from placeweave.vocabulary import PW
@@ -53,7 +54,7 @@ class Zones:
 
 @dataclass(frozen=True)
 class Cells:
-    grid: grid.Grid
+    grid: Grid
     projection: Projection
     extent: shapely.Geometry
     """In CRS84. No cell lies wholly outside it."""
@@ -71,7 +72,7 @@ class Cells:
         return [self.prefix, self.extent, self.is_filled]
 
     @cached_property
-    def filling(self) -> grid.Cells:
+    def filling(self) -> Codes:
         outline = np.array([shapely.segmentize(self.extent, _PIECE)])
         return np.unique(self.grid.cover(self.projection.to_metres(outline))[1])
 
@@ -87,16 +88,16 @@ class Cells:
         distinct, which = np.unique(cells[exists], return_inverse=True)
         return pl.DataFrame({"at": within_reach[at[exists]], "region": self.terms(distinct)[which]})
 
-    def terms(self, cells: grid.Cells) -> pl.Series:
-        columns, rows = grid.unpack(cells)
+    def terms(self, cells: Codes) -> pl.Series:
+        columns, rows = unpack(cells)
         frame = pl.DataFrame({"x": columns, "y": rows})
         return frame.select(s=pl.format("{}{}_{}>", pl.lit(self.prefix), "x", "y"))["s"]
 
-    def cells(self, terms: pl.Series) -> grid.Cells:
+    def cells(self, terms: pl.Series) -> Codes:
         """The sorted cells among any terms."""
         own = terms.filter(terms.str.starts_with(self.prefix)).unique()
         indexes = own.str.extract_groups(r"_(-?\d+)_(-?\d+)>$").struct.unnest().drop_nulls()
-        return np.unique(grid.pack(*(index.cast(int).to_numpy() for index in indexes)))
+        return np.unique(pack(*(index.cast(int).to_numpy() for index in indexes)))
 
 
 Regions = Cells | Zones
@@ -121,9 +122,7 @@ def choose(build: Build) -> tuple[Regions, Projection] | None:
         return zones(build, settings.zones), projection
     x, y = np.round(middle)
     extent = build.area or shapely.box(x - _REACH, y - _REACH, x + _REACH, y + _REACH)
-    cells = Cells(
-        grid.Grid(settings.size), projection, extent, bool(build.area), build.settings.base
-    )
+    cells = Cells(Grid(settings.size), projection, extent, bool(build.area), build.settings.base)
     return cells, projection
 
 

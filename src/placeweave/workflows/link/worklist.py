@@ -82,7 +82,7 @@ class Worklist:
         record = candidate.record
         return replace(
             link,
-            target=self._iri(record),
+            target=iri_of(record),
             target_id=record.id,
             target_label=record.name,
             evidence=candidate.explanation,
@@ -118,12 +118,8 @@ class Worklist:
         """Take the last step back, and give a subject that it concerned."""
         return next(iter(self._write(self._undoable.pop())), None) if self._undoable else None
 
-    def _iri(self, record: Record) -> str:
-        own = self.authority.iri(record) if isinstance(self.authority, Service) else None
-        return own or iri_of(record)
-
     def _write(self, changed: dict[str, list[Link]]) -> dict[str, list[Link]]:
-        """Replace some subjects' decisions, and give what they were. Other rows stay as they are."""
+        """Replace some subjects' decisions, and give what they were."""
         before = {iri: self.decided.get(iri, []) for iri in changed}
         replaced = {_identity(link) for links in before.values() for link in links}
         with sssom.editing(self.file, "Reviewers' decisions") as links:

@@ -60,7 +60,7 @@ def lay_out(build: Build, regions: Regions, projection: Projection) -> Layout:
     return layout
 
 
-def _occupied(build: Build, regions: Cells) -> grid.Cells:
+def _occupied(build: Build, regions: Cells) -> grid.Codes:
     """The cells that a place meets, or that a source has counted something in."""
     facts = build.facts
     zones = facts.instances(PW.Zone)
@@ -76,7 +76,7 @@ def _occupied(build: Build, regions: Cells) -> grid.Cells:
     return regions.cells(pl.concat([located["region"], *mentioned]))
 
 
-def _cells(build: Build, regions: Cells, cells: grid.Cells) -> Iterator[pl.DataFrame]:
+def _cells(build: Build, regions: Cells, cells: grid.Codes) -> Iterator[pl.DataFrame]:
     size, crs = regions.grid.size, regions.projection.crs
     yield from rule(build, "grid", "Grid", f"Squares of {size} m in {crs}.", PW.Cell)
     outlines = regions.projection.to_degrees(regions.grid.squares(cells))
