@@ -75,3 +75,8 @@ def _converter(configuration: str) -> Callable[[str], str]:
 
     convert: Callable[[str], str] = OpenCC(configuration).convert
     return convert
+
+
+def counted(number: int, noun: str) -> str:
+    """`1 row` or `1,200 rows`."""
+    return f"{number:,} {noun}{'s' * (number != 1)}"

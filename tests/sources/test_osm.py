@@ -23,8 +23,8 @@ def layer(path, name):
 def test_a_cut_outline_leaves_a_place_but_no_footprint(write, caplog):
     caplog.set_level("INFO", "placeweave")
     path = write(EXTRACT, "town.osm")
-    assert layer(path, "footprints").frame.rows() == [("way/10", None, "30.48", 1)]
-    assert "such as way/11, are broken or cut" in caplog.text
+    assert layer(path, "footprints").frame.rows() == [("way-10", None, "30.48", 1)]
+    assert "such as way-11, are broken or cut" in caplog.text
     historic = layer(path, "historic-buildings")
     assert historic.frame.select("name", "wikidata", "wikipedia").rows() == [
         ("Cut", None, "https://en.wikipedia.org/wiki/Old_Mill%3F")
@@ -58,7 +58,7 @@ def test_helsinki_has_the_footprints_that_gdal_assembles(helsinki):
     gdal = pyogrio.read_dataframe(
         helsinki, layer="multipolygons", where="building IS NOT NULL", on_invalid="ignore"
     )
-    ids = ("relation/" + gdal["osm_id"]).fillna("way/" + gdal["osm_way_id"])
+    ids = ("relation-" + gdal["osm_id"]).fillna("way-" + gdal["osm_way_id"])
     theirs = dict(zip(ids, gdal.geometry, strict=True))
     pairs = [
         (shape, theirs[id])

@@ -73,6 +73,7 @@ def link(
             kind=kind,
             worksheet=worksheet,
         )
+        log.info("Wrote %s. To decide the doubtful rows: placeweave review %s", output, output)
     found = Counter(match.status for match in matches)
     counts = {status: found[status] for status in ("accepted", "review", "absent", "error")}
     if as_json:

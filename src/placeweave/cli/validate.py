@@ -8,6 +8,7 @@ import typer
 from placeweave.cli.output import JsonFlag, print_json, print_table
 from placeweave.errors import CheckError, InputError
 from placeweave.progress import log
+from placeweave.text import counted
 
 if TYPE_CHECKING:
     from placeweave.validation import Cause
@@ -64,7 +65,7 @@ def validate(
         print("The data conforms.")
     if outcome.violations if allow_warnings else causes:
         count = outcome.findings.height
-        raise CheckError(f"The data does not conform: {count:,} finding{'s' * (count > 1)}.")
+        raise CheckError(f"The data does not conform: {counted(count, 'finding')}.")
 
 
 def _summary(cause: "Cause") -> dict[str, object]:

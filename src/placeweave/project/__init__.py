@@ -23,9 +23,11 @@ class Project:
     @classmethod
     def open(cls, folder: str | Path) -> Self:
         if not Path(folder, PROJECT_FILE).is_file():
+            here = Path(folder).resolve()
+            above = next((up for up in here.parents if (up / PROJECT_FILE).is_file()), None)
             raise InputError(
-                f"{Path(folder).resolve()} has no {PROJECT_FILE}. Name a project's folder with "
-                "-C DIR, or start one with: placeweave init DIR FILE..."
+                f"{here} has no {PROJECT_FILE}. Name a project's folder with -C {above or 'DIR'}, "
+                "or start one with: placeweave init DIR FILE..."
             )
         return cls(Path(folder))
 

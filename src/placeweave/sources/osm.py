@@ -153,12 +153,12 @@ def _scan(
             if item.is_area():
                 # The factory raises this for an area whose rings could not be assembled.
                 with suppress(RuntimeError):
-                    id = f"{'way' if item.from_way() else 'relation'}/{item.orig_id()}"
+                    id = f"{'way' if item.from_way() else 'relation'}-{item.orig_id()}"
                     outlines[id] = factory.create_multipolygon(item)
                 continue
             if not layer.holds(tags := dict(item.tags)):
                 continue
-            id = f"{'node' if item.is_node() else 'way' if item.is_way() else 'relation'}/{item.id}"
+            id = f"{'node' if item.is_node() else 'way' if item.is_way() else 'relation'}-{item.id}"
             records[id] = {"id": id, **layer.record(tags)}
             if _is_area(item, tags):
                 areas.add(id)

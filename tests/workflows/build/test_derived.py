@@ -86,7 +86,7 @@ def test_with_no_area_cells_keep_their_ids_and_a_stray_gets_none(tmp_path):
     town = built(tmp_path, SITES, {"sites.csv": rows})
     assert town("?a a pw:Cell") == [cell(0, 0), cell(2, 2)]
     assert len(town("?a a pw:HistoricSite")) == 4
-    assert "1 places lie in no region" in town.notices
+    assert "No region holds 1 place" in town.notices
 
 
 def test_business_areas_can_be_derived_from_shops_and_say_so(tmp_path):

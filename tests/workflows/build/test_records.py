@@ -46,7 +46,7 @@ def test_disagreeing_rows_can_be_merged_or_dropped(tmp_path, duplicates, others,
     assert town("<site/sites/7> rdfs:label ?a") == ["Mill"]
     assert town("<site/sites/7> skos:altLabel ?a") == others
     assert len(town("<site/sites/7> pw:inRegion ?a")) == regions
-    assert "1 keys have rows that disagree" in town.notices
+    assert "rows disagree for 1 key" in town.notices
 
 
 def test_without_ids_iris_come_from_names_and_positions_not_row_order(tmp_path):
@@ -67,7 +67,7 @@ def test_rows_outside_the_area_are_counted_and_left_out(tmp_path):
     town = built(tmp_path, settings, {"sites.csv": f"id,x,y\n1,{at(0, 0)}\n2,{at(9, 9)}\n3,,\n"})
     assert town("?a a pw:HistoricSite") == ["site/sites/1", "site/sites/3"]
     assert "left out 1 of 3 rows, which lie outside the area (the first is row 3)" in town.notices
-    assert "1 records have no position" in town.notices
+    assert "no position, and so no region, for 1 record" in town.notices
 
 
 def test_a_source_wholly_outside_the_area_is_an_error(tmp_path):

@@ -61,6 +61,12 @@ def test_an_event_may_name_a_place_outside_the_area_but_not_an_unknown_one(tmp_p
     events = "name,place\nFire,Mill\nSiege,Far Fort\n"
     town = built(tmp_path, settings, {"sites.csv": sites, "events.csv": events})
     assert town("?a pw:sceneOf ?b") == [("site/sites/mill", "event/events/fire")]
-    assert "1 cells refer to places outside the area" in town.notices
+    assert "left out 1 link to places outside the area" in town.notices
     with pytest.raises(InputError, match=r'row 4, column "place": no historic place .* "Mil"'):
         built(tmp_path, settings, {"sites.csv": sites, "events.csv": events + "Fair,Mil\n"})
+
+
+def test_a_person_has_every_source_that_names_them(tmp_path):
+    files = {"people.csv": "id,name\n,Jo Roe\n", "sites.csv": "id,by\n7,Jo Roe\n"}
+    town = built(tmp_path, PEOPLE + DESIGNS, files)
+    assert town("<person/jo-roe> prov:wasDerivedFrom ?a") == ["source/people", "source/sites"]

@@ -10,6 +10,7 @@ from placeweave.dates.date import UNKNOWN, between
 from placeweave.errors import InputError
 from placeweave.progress import log
 from placeweave.sources import ROW
+from placeweave.text import counted
 from placeweave.vocabulary import PW, RDFS, SKOS
 from placeweave.workflows.build.context import Build, Fragment
 from placeweave.workflows.build.identity import Records
@@ -89,7 +90,10 @@ class Dating:
                 raise InputError(f"{error}\n{advice}")
             example = faulty["written"][0]
             log.warning(
-                '%s: %s dates are kept as wording alone, such as "%s".', place, len(faulty), example
+                '%s: kept %s as wording alone, such as "%s".',
+                place,
+                counted(len(faulty), "date"),
+                example,
             )
         meanings = pl.DataFrame(
             [(text, date.edtf, date.earliest, date.latest) for text, date in read.dates.items()],

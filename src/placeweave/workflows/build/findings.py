@@ -10,6 +10,7 @@ from placeweave import validation
 from placeweave.errors import CheckError
 from placeweave.progress import log
 from placeweave.sources import ROW, Table
+from placeweave.text import counted
 from placeweave.triples import term
 from placeweave.validation.report import Cause
 from placeweave.vocabulary import SH, compact, expand
@@ -52,7 +53,7 @@ class _Tracer:
     def lines(self, cause: Cause) -> Iterator[str]:
         count = len(cause.findings)
         severity = cause.severity.strip("<>").removeprefix(SH.iri)
-        yield f"{severity}, {count:,} time{'s' * (count > 1)}: {cause.message}"
+        yield f"{severity}, {counted(count, 'time')}: {cause.message}"
         for focus, value in islice(cause.findings.select("focus", "value").iter_rows(), _SHOWN):
             yield f"  {self._place(focus, cause.path, value)}"
         if count > _SHOWN:

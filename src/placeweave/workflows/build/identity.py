@@ -11,6 +11,7 @@ import shapely
 from placeweave.errors import SHOWN_PROBLEMS, InputError, listing
 from placeweave.progress import log
 from placeweave.sources import ROW, Table
+from placeweave.text import counted
 from placeweave.workflows.build import keys
 from placeweave.workflows.build.source import Source, refusal
 
@@ -93,7 +94,7 @@ def _settle_repeats(source: Source, table: Table) -> Table:
         raise InputError(f"{listing(_clashes(table, clashing))}\n{advice}")
     outcome = "merged" if source.settings.duplicates == "merge" else "only the first is kept"
     count = clashing[_IRI].n_unique()
-    log.warning("%s: %s keys have rows that disagree: %s.", table.name, f"{count:,}", outcome)
+    log.warning("%s: rows disagree for %s: %s.", table.name, counted(count, "key"), outcome)
     if source.settings.duplicates == "first":
         return table.filter(pl.col(_IRI).is_first_distinct())
     return table

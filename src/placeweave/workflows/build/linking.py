@@ -11,6 +11,7 @@ from placeweave import files
 from placeweave.authority.links import UNNAMED, Link
 from placeweave.mapping.iris import is_valid
 from placeweave.progress import log
+from placeweave.text import counted
 from placeweave.triples import term
 from placeweave.vocabulary import PW, SEMAPV
 from placeweave.workflows.build import keys, persons
@@ -35,8 +36,8 @@ def add(build: Build) -> None:
         if link.subject.startswith(build.settings.base) and link.subject not in present
     ]:
         log.warning(
-            "%s links are of persons that no source names now, such as %s.",
-            len(lost),
+            "Left out %s of persons that no source names now, such as %s.",
+            counted(len(lost), "link"),
             lost[0].subject,
         )
     accepted = [link for link in standing if link.subject in present]

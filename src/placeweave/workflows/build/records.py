@@ -10,6 +10,7 @@ from placeweave.errors import InputError
 from placeweave.progress import log
 from placeweave.project.sources import Column
 from placeweave.sources import ROW
+from placeweave.text import counted
 from placeweave.vocabulary import PW
 from placeweave.workflows.build import dating, keys, own_terms, references
 from placeweave.workflows.build.context import Fragment
@@ -129,7 +130,9 @@ class RecordSource:
             raise refusal(table, None, faulty, ["a zone has to be a polygon."] * len(faulty))
         if is_place and (unplaced := self._iris.n_unique() - len(rows)):
             log.warning(
-                "%s: %s records have no position, so lie in no region.", table.name, f"{unplaced:,}"
+                "%s: no position, and so no region, for %s.",
+                table.name,
+                counted(unplaced, "record"),
             )
         wkt = pl.Series(shapely.to_wkt(shapes, rounding_precision=_DECIMALS), dtype=pl.String)
         located = rows.select("iri", geometry=pl.col("iri") + "/geometry", wkt=wkt)

@@ -11,6 +11,7 @@ from placeweave.progress import log
 from placeweave.project.kinds import KINDS
 from placeweave.project.sources import Column
 from placeweave.sources import ROW, Table
+from placeweave.text import counted
 from placeweave.vocabulary import DCTERMS, PROV, PW, RDFS, SKOS
 from placeweave.workflows.build import keys
 from placeweave.workflows.build.context import Build, Fragment
@@ -94,6 +95,7 @@ class References:
     source: Source
     directories: dict[str, pl.DataFrame]
     _created: list[pl.DataFrame] = field(default_factory=list)
+    _named: list[pl.DataFrame] = field(default_factory=list)
 
     def include(self, own: pl.DataFrame, of_type: str) -> None:
         """Let the source's records, given as `entries`, refer to each other."""
@@ -108,6 +110,8 @@ class References:
         header = self.source.header(table, column)
         values = self.look_up(table, column, values, target)
         unknown = values["target"].is_null()
+        if target == PW.Agent:
+            self._named.append(values.select(iri="target").drop_nulls())
         if not unknown.any():
             return values
         if column.source is None and (target == PW.Agent or target in _SEGMENTS):
@@ -124,7 +128,9 @@ class References:
             problems = [f'no {noun}{where} has the id or name "{cell}".' for cell in cells]
             raise refusal(table, header, faulty, problems)
         place = table.where(column=header)
-        log.warning("%s: %s cells refer to places outside the area.", place, f"{len(lost):,}")
+        log.warning(
+            "%s: left out %s to places outside the area.", place, counted(len(lost), "link")
+        )
         return values.filter(~unknown)
 
     def look_up(
@@ -157,6 +163,9 @@ class References:
         return values.join(surest, on="written", how="left", maintain_order="left")
 
     def created(self) -> Iterator[Fragment]:
+        """The new things. A person that was known already gains this source."""
+        for agents in self._named:
+            yield Fragment(agents.with_columns(source=pl.lit(self.source.iri)))
         if self._created:
             for (of_type,), mentions in pl.concat(self._created).group_by("type"):
                 yield from named_things(self.source, usual_spelling(mentions), str(of_type))

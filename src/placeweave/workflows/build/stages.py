@@ -12,6 +12,7 @@ from placeweave.store.drafts import drafting
 from placeweave.store.manifest import Description, Grid
 from placeweave.store.queries import stored_queries
 from placeweave.store.releases import Release, Releases
+from placeweave.text import counted
 from placeweave.workflows.build import findings, inputs, linking, own_rdf, regions, runs
 from placeweave.workflows.build.context import Build
 from placeweave.workflows.build.derived import business_areas, levels, locations, periods
@@ -35,8 +36,8 @@ def make_release(
         _read([source for source in sources if not source.kind.by_region], None, readings)
         linking.add(build)
         chosen = regions.choose(build)
-        counted = [source for source in sources if source.kind.by_region]
-        _read(counted, chosen[0] if chosen else None, readings)
+        by_region = [source for source in sources if source.kind.by_region]
+        _read(by_region, chosen[0] if chosen else None, readings)
 
         periods.add(build)
         if chosen:
@@ -72,7 +73,7 @@ def _read(
 
 
 def _derive_from_geometry(build: Build, layout: Layout) -> None:
-    log.info("Placing everything in %s regions", f"{len(layout.terms):,}")
+    log.info("Placing everything in %s", counted(len(layout.terms), "region"))
     locations.locate_places(build, layout)
     if build.settings.business_areas:
         business_areas.add(build, layout, build.settings.business_areas)

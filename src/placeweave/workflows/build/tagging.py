@@ -7,6 +7,7 @@ import polars as pl
 from placeweave.progress import log
 from placeweave.sources import ROW
 from placeweave.sources.writing import write_table
+from placeweave.text import counted
 from placeweave.vocabulary import PW
 from placeweave.workflows.build.context import Fragment
 from placeweave.workflows.build.references import References
@@ -69,6 +70,6 @@ def _list_for_review(source: Source, disputed: pl.DataFrame) -> None:
     names = (pl.col(column).list.join("; ").alias(name) for name, column in columns.items())
     write_table(disputed.select("record", "tag", *names), path)
     log.warning(
-        "%s: the taggers disagree on %s tags, which are left out until reviewed. See review/%s.",
-        *(source.table.name, f"{len(disputed):,}", path.name),
+        "%s: the taggers disagree on %s, left out until reviewed. See review/%s.",
+        *(source.table.name, counted(len(disputed), "tag"), path.name),
     )

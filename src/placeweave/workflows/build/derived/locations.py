@@ -8,6 +8,7 @@ import shapely
 
 from placeweave.progress import log
 from placeweave.spatial import joins
+from placeweave.text import counted
 from placeweave.vocabulary import PW
 from placeweave.workflows.build.context import Build
 from placeweave.workflows.build.derived.layout import Layout
@@ -86,8 +87,8 @@ def _in_regions(layout: Layout, places: Layer, zones: Layer) -> Iterator[pl.Data
         strays := places.terms.filter(~places.terms.is_in(places.terms[located["at"]].implode()))
     ):
         log.warning(
-            "%s places lie in no region. If they should, check their coordinates: %s",
-            f"{len(strays):,}",
+            "No region holds %s. Check the coordinates of: %s",
+            counted(len(strays), "place"),
             ", ".join(strays.head(3).str.strip_chars("<>")),
         )
 
