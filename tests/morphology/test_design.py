@@ -19,6 +19,20 @@ def test_too_few_windows_come_with_settings_that_work():
         assert len(Design(windows, settings).main_splits()) == 5
 
 
+def test_a_small_town_is_told_which_settings_to_change_together():
+    windows = square_of_windows(13, stride=100)
+    with pytest.raises(InputError, match=r"would work: \w+ = [\d.]+ and ") as refusal:
+        Design(windows, MorphSettings()).main_splits()
+    for remedy in str(refusal.value).split(", or "):
+        changes = {name: float(value) for name, value in re.findall(r"(\w+) = ([\d.]+)", remedy)}
+        assert len(Design(windows, MorphSettings(**changes)).main_splits()) == 5
+
+
+def test_an_area_that_no_settings_fit_is_called_too_small():
+    with pytest.raises(InputError, match="a larger area"):
+        Design(square_of_windows(4, stride=100), MorphSettings()).main_splits()
+
+
 def test_a_rule_that_keeps_little_earns_a_notice():
     windows = square_of_windows(24, stride=100)
     assert "share = " in Design(windows, MorphSettings(scale=1600, split="random")).notice

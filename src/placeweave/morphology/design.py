@@ -1,7 +1,9 @@
 """Which windows a study can use at a scale, and what to change if they are too few."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations, product
 
 import numpy as np
 
@@ -81,23 +83,28 @@ class Design:
         )
 
     def _advice(self, least: float) -> str:
-        """The nearest share, and the nearest scale, that work and keep enough windows."""
+        """The nearest settings that work and keep enough windows, changing as few as will do."""
         settings = self.settings
-        shares = [tenths / 10 for tenths in range(9, -1, -1) if tenths / 10 < settings.share]
-        scales = [scale for scale in range(3000, 0, -250) if scale < settings.scale]
-        blocks = [
-            block for block in range(1200, 0, -150) if self.windows.size < block < settings.block
-        ]
-        remedies = []
-        for name, values in (("share", shares), ("scale", scales), ("block", blocks)):
-            for value in values:
-                other = Design(self.windows, settings.model_copy(update={name: value}))
-                if len(other.chosen) >= least and other._main_splits:
-                    remedies.append(f"{name} = {value:g} ({len(other.chosen):,} windows)")
-                    break
-        if remedies:
-            return f"This would work: {', or '.join(remedies)}."
-        return "No change of share or scale alone is enough: use a shorter stride or a larger area."
+        smaller: dict[str, Sequence[float]] = {
+            "share": [tenths / 10 for tenths in range(9, -1, -1) if tenths / 10 < settings.share],
+            "scale": [scale for scale in range(3000, 0, -250) if scale < settings.scale],
+            "block": [b for b in range(1200, 0, -150) if self.windows.size < b < settings.block],
+        }
+        for count in range(1, len(smaller) + 1):
+            choices = map(dict, combinations(smaller.items(), count))
+            if remedies := [found for choice in choices if (found := self._remedy(choice, least))]:
+                return f"This would work: {', or '.join(remedies)}."
+        return "No share, scale or block is enough: use a shorter stride or a larger area."
+
+    def _remedy(self, choices: Mapping[str, Sequence[float]], least: float) -> str | None:
+        """The first values of these settings that work together."""
+        for values in product(*choices.values()):
+            changes = dict(zip(choices, values, strict=True))
+            other = Design(self.windows, self.settings.model_copy(update=changes))
+            if len(other.chosen) >= least and other._main_splits:
+                named = " and ".join(f"{name} = {value:g}" for name, value in changes.items())
+                return f"{named} ({len(other.chosen):,} windows)"
+        return None
 
 
 def _large_enough(split: Split) -> bool:
