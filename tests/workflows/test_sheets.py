@@ -139,3 +139,13 @@ def test_refusals_write_nothing(link, tmp_path, sheet, options, out, message):
     assert message in outcome.err
     files = {path.name: path.read_text() for path in tmp_path.iterdir()}
     assert files == {"authority.csv": AUTHORITY, "in.csv": sheet}
+
+
+def test_columns_without_a_role_are_named(link):
+    assert 'Not used: "shelf".' in link("name,born,shelf\nEdwin Lutyens,1869,B4\n").err
+    assert "Not used" not in link("name,born\nEdwin Lutyens,1869\n").err
+
+
+def test_a_title_holds_the_names_unless_it_is_a_form_of_address(link):
+    assert 'name: "title"' in link("title,ward\nOld Hall,East\nTide Mill,East\n").err
+    assert "not clear" in link("title,who\nMr,Edwin Lutyens\nMr,Hans Hofmann\n").err

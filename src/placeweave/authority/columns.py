@@ -98,14 +98,19 @@ def _name_column(columns: Sequence[str]) -> str | None:
 
 
 def _likeliest_name(table: Table, roles: Mapping[str, str]) -> str:
-    """A column with "name" in its header, or the only one of words."""
+    """A column with "name" in its header, the only one of words, or a title that is no "Dr"."""
     free = [column for column in table.columns if column not in roles]
     named = [column for column in free if re.search("name|名", _key(column))]
     worded = [c for c in free if table.frame[c].str.contains(r"^\D+$").sum() * 2 > len(table)]
-    for choices in (named, worded, table.columns):
+    titled = [c for c in table.columns if _key(c) == "title" and _mostly_distinct(table, c)]
+    for choices in (named, worded, titled, table.columns):
         if len(choices) == 1:
             return choices[0]
     raise InputError(
         f'{table.name}: it is not clear which column holds the names. Call it "name", or for a '
         f"sheet to link give it with --name. The columns are: {', '.join(table.columns)}."
     )
+
+
+def _mostly_distinct(table: Table, column: str) -> bool:
+    return table.frame[column].drop_nulls().n_unique() * 2 > len(table)

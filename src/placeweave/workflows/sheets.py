@@ -98,6 +98,8 @@ def read_sheet(
     own = replace(table, frame=table.frame.drop(outputs, strict=False))
     found = roles.guess(own, chosen=chosen, context=context, kind=kind)
     log.info("%s: %s.", table.name, found)
+    if unused := [column for column in own.columns if column not in found.roles]:
+        log.info('Not used: "%s". To use one, give --column COL=ROLE.', '", "'.join(unused))
     return Sheet(path, table, found, tables.queries(own, found), outputs)
 
 
