@@ -61,7 +61,7 @@ def detect_encoding(data: bytes, name: str) -> str:
     )
     encoding = found["encoding"] or "utf-8"
     if encoding in _LEGACY:
-        log.info("%s is read as %s. If its text looks wrong, set its encoding.", name, encoding)
+        log.info("%s is read as %s. If its text looks wrong, save it as UTF-8.", name, encoding)
     return encoding
 
 

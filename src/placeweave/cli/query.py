@@ -74,10 +74,13 @@ def _pairs(arguments: list[str]) -> dict[str, str]:
     pairs = {}
     for argument in arguments:
         name, equals, value = argument.partition("=")
-        if not equals or name in pairs:
+        if not equals:
             raise InputError(
-                f'"{argument}": give each parameter once, as NAME=VALUE, and quote the query.'
+                f'"{argument}" is not NAME=VALUE. Quote SPARQL, and any parameter with a space in '
+                'it: "person=Ann Lee". To see the parameters, run: placeweave query'
             )
+        if name in pairs:
+            raise InputError(f'"{name}" is given twice. Give each parameter once.')
         pairs[name] = value
     return pairs
 

@@ -119,7 +119,10 @@ class Result:
         if not self._rows and not spatial:
             return geopandas.GeoDataFrame(frame, geometry=[], crs="EPSG:4326")
         if not spatial or (geometry and geometry not in spatial):
-            raise FormatError("The answer has no such geometry. Select a geo:asWKT value.")
+            raise FormatError(
+                "The answer has no such geometry. A map needs a query that selects a geo:asWKT "
+                "value, and places that have a position."
+            )
         return geopandas.GeoDataFrame(frame, geometry=geometry or spatial[0])
 
     def to_rdflib(self) -> "rdflib.Graph":
