@@ -98,7 +98,7 @@ def test_a_walkthrough_does_what_it_says(reader, built_demo, cli, tmp_path, monk
             elif language == "sh":
                 output = "".join(map(terminal.run, text.splitlines()))
             elif language == "python":
-                exec(text, {})  # noqa: S102
+                exec(text, {})
             elif language == "text":
                 assert [line for line in text.splitlines() if line not in output] == [], output
     assert output, "The page has no commands."
