@@ -83,7 +83,7 @@ def hidden_commutes(size: Size) -> Iterator[Figure]:
                 ).sum()
             found["chance"] += len(hidden) ** 2 / len(open_tracts)
             total += len(hidden)
-    ours = found.pop("model") / total
+    ours = float(found.pop("model") / total)
     for peer, value in found.items():
         work = f"New York, {total:,} hidden commuting links"
         yield Figure(work, "Python", ours, "share recovered", None, peer, float(value / total))

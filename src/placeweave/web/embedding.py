@@ -18,6 +18,10 @@ def prepare(release: Release) -> tuple[ReleaseNames, Embeddings]:
     embeddings = Embeddings.of(names)
     for model in embeddings.models.values():
         _ = model.numbers, model.kinds, model.trained.vectors.lengths, names.ontology
+    if embeddings.models:
+        graph = embeddings.model().trained.graph
+        for question in range(len(graph.pool_of)):
+            graph.known(question)
     return names, embeddings
 
 
