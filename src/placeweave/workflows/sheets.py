@@ -99,7 +99,7 @@ def read_sheet(
     found = roles.guess(own, chosen=chosen, context=context, kind=kind)
     log.info("%s: %s.", table.name, found)
     if unused := [column for column in own.columns if column not in found.roles]:
-        log.info('Not used: "%s". To use one, give --column COL=ROLE.', '", "'.join(unused))
+        log.info('Not used: "%s". To use one, link with --column COL=ROLE.', '", "'.join(unused))
     return Sheet(path, table, found, tables.queries(own, found), outputs)
 
 
