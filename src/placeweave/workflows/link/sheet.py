@@ -1,5 +1,6 @@
 """Linking a sheet of names to an authority."""
 
+import gc
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,8 +16,21 @@ from placeweave.workflows.link.worklist import DECISIONS, Subject, Worklist, ope
 from placeweave.workflows.sheets import Sheet, read_sheet
 
 _ROWS = "urn:placeweave:row:"
+_OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """Matching makes many small objects and no cycles, so looking for those only takes time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@_seldom_collecting()
 def link_sheet(
     path: str | Path,
     authority: str | Path,
@@ -32,7 +46,7 @@ def link_sheet(
 
     `name` and `context` are the columns of names and of free text, and `columns` gives the role of
     any other. What they leave open is guessed from the headers. Decisions in the folder `links`
-    beside the sheet overrule the matcher.
+    beside the output, or else beside the sheet, overrule the matcher.
     """
     path, output = Path(path), Path(output)
     options: dict[str, Any] = {"name": name, "context": context, "columns": columns, "kind": kind}
@@ -40,8 +54,9 @@ def link_sheet(
     sheet.check_output(output)
     if output.resolve() == Path(authority).resolve():
         raise InputError(f"{output.name} is the authority. Give the output another name.")
-    decisions = Path(history.recall(path).get("decisions") or _beside(path))
-    decisions = _beside(path) if _beside(path).exists() else decisions
+    earlier = history.recall(path).get("decisions") or _beside(path)
+    known = (_beside(output), _beside(path), Path(earlier))
+    decisions = next(filter(Path.exists, known), known[0])
     matches = _worklist(sheet, authority, decisions).matches()
     sheet.write(matches, output)
 
