@@ -48,6 +48,7 @@ def lived(name, birth="1850", death="1920", **more):
         ("Guofan Zeng", "曾國藩"),
         ("鲁迅 Lu Xun", "魯迅"),
         ("玄奘法師", "玄奘"),
+        ("Augustus St. Gaudens", "Saint-Gaudens, Augustus"),
         ("维克多·雨果", "雨果, 维克多"),
         ("Ernest Hemingway", "海明威, 欧内斯特"),
         ("Bank of Communications Ltd.", "The Bank of Communications"),
@@ -298,3 +299,27 @@ def test_a_sample_of_real_names(shared, source):
     assert measured["precision"] >= 96
     assert measured["top-1"] >= 85
     assert measured["recall"] >= 50
+
+
+@pytest.mark.parametrize(
+    ("life", "words"),
+    [
+        ({"birth": "1956"}, "from 1956"),
+        ({"death": "2001"}, "until 2001"),
+        ({"birth": "1956", "death": "2001"}, "1956 to 2001"),
+    ],
+)
+def test_the_evidence_shows_no_year_that_is_only_assumed(life, words):
+    found = result({"name": "Ada Quill", "active": "1990"}, {"name": "Quill, Ada", **life})
+    assert f"period: 1990 and {words} (they overlap)" in found.best.explanation
+
+
+def test_a_middle_initial_and_a_surname_are_not_worth_a_review():
+    assert result("John A. Washington", "Washington, Augustus").status == "absent"
+    assert result("J. Augustus Washington", "Washington, Augustus").status != "absent"
+
+
+def test_the_years_tell_which_dynasty_of_a_name_is_meant():
+    row = {"name": "道原", "periods": ("宋",), "active": "1004"}
+    namesakes = [{"name": "道原", "periods": (period,)} for period in ("北魏", "北宋")]
+    assert accepted(row, *namesakes) == "r1"

@@ -9,7 +9,7 @@ from placeweave.authority.names.comparison import compare
 from placeweave.authority.names.rarity import Rarity
 from placeweave.authority.profiles import Profile
 from placeweave.authority.results import Evidence
-from placeweave.authority.years import Span
+from placeweave.authority.years import OpenSpan, Span
 
 _CLOSE_YEARS, _DISTANT_YEARS = 2, 12
 _CLOSE_PERIODS = 50
@@ -29,8 +29,8 @@ class Finding(NamedTuple):
     """The clues in one field, and the values that gave them."""
 
     clues: Clues
-    ours: str | Span = ""
-    theirs: str | Span = ""
+    ours: str | OpenSpan = ""
+    theirs: str | OpenSpan = ""
 
 
 def findings(ours: Profile, theirs: Profile, rarity: Rarity) -> list[Finding]:
@@ -88,11 +88,19 @@ def in_words(finding: Finding) -> Evidence:
     return Evidence(field, words, round(total(clues), 2))
 
 
-def _shown(value: str | Span) -> str:
+def _shown(value: str | OpenSpan) -> str:
     if isinstance(value, str):
         return value
-    first, last = (str(year) if year > 0 else f"{1 - year} BC" for year in value)
+    first, last = map(_year, value)
+    if not (first and last):
+        return f"from {first}" if first else f"until {last}"
     return first if first == last else f"{first} to {last}"
+
+
+def _year(year: int | None) -> str:
+    if year is None:
+        return ""
+    return str(year) if year > 0 else f"{1 - year} BC"
 
 
 def _identifiers(ours: Profile, theirs: Profile) -> Finding | None:
@@ -142,7 +150,11 @@ def _periods(ours: Profile, theirs: Profile) -> Iterator[Finding]:
         mine = [ours.lifetime] if ours.lifetime and len(ours.periods) < 2 else mine
         others = [theirs.lifetime] if theirs.lifetime else others
         if mine and others:
-            yield Finding({f"{_overlap(mine, others)} years": 1}, mine[0], others[0])
+            shown = (
+                side.known_years if spans[0] == side.lifetime else spans[0]
+                for side, spans in ((ours, mine), (theirs, others))
+            )
+            yield Finding({f"{_overlap(mine, others)} years": 1}, *shown)
 
 
 def _overlap(mine: list[Span], others: list[Span]) -> str:
@@ -180,7 +192,7 @@ def _whereabouts(ours: Profile, theirs: Profile) -> Finding | None:
 def _context(ours: Profile, theirs: Profile) -> Iterator[Finding]:
     if not (terms := ours.telling_terms):
         return
-    if named := terms & theirs.name_terms:
+    if named := theirs.in_names(terms):
         yield Finding({"mention": 1}, f"mentions {_listed(named)}, of the record's names")
     if shared := (terms & theirs.terms) - named - (ours.place_terms & theirs.place_terms):
         # Two long texts share some words by chance.

@@ -17,7 +17,7 @@ from placeweave.authority.results import Candidate, Match, Status
 from placeweave.progress import progress
 
 ACCEPTED = 0.95
-ABSENT = 0.99
+ABSENT = 0.98
 """How probable it must be that none of the candidates is meant."""
 IN_DOUBT = 0.9
 """The most that a candidate gets when a clue calls for a person to look."""
@@ -107,15 +107,18 @@ def _cases(ours: Profile, records: Iterable[Record], rarity: Rarity) -> list[Cas
     any_dated = any(record.birth or record.death for record in bearers)
     # A missing fact counts only where other records show that the authority does give it.
     period_expected = ours.periods and any(record.periods for record in distinct)
+    of_period = [r for r, found in cases if any("same period" in f.clues for f in found)]
     for record, found in cases:
         dated = record.birth or record.death
         # Short Chinese names have many bearers, so how well each is known counts for more.
         chinese = "characters" in found[0].clues
+        # Where a name has one bearer in the authority, it has few outside.
+        sole = chinese and len(bearers) == 1 and record is bearers[0]
         standing = {
-            # Where a name has one bearer in the authority, it has few outside.
-            "sole": chinese and len(bearers) == 1 and record is bearers[0],
+            "sole": sole,
+            "sole of period": not sole and len(of_period) == 1 and record is of_period[0],
             "honoured": chinese and dated and any(name.title for name in ours.heading.names),
-            "undated": any_dated and not dated,
+            "undated": any_dated and not (dated or chinese),
             "no period": period_expected and not (dated or record.periods),
             "undifferentiated": record.undifferentiated,
         }

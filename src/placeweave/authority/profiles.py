@@ -1,13 +1,14 @@
 """A row or a record, read into the forms in which it is compared."""
 
 from functools import cached_property, lru_cache
+from math import inf
 
 from placeweave.authority import years
 from placeweave.authority.names import headings, lexicon
 from placeweave.authority.names.headings import Name
 from placeweave.authority.names.scripts import CJK_RUN, WORD, plain
 from placeweave.authority.records import Query
-from placeweave.authority.years import Life, Span
+from placeweave.authority.years import Life, OpenSpan, Span
 
 MAX_CONTEXT = 2000
 """How many characters of free text are read."""
@@ -86,7 +87,13 @@ class Profile:
 
     @cached_property
     def period_years(self) -> list[Span]:
-        return [span for spans in self.periods.values() for span in spans]
+        """Where several dynasties had one name, the years tell which is meant."""
+        first, last = self.lifetime or (-inf, inf)
+        return [
+            span
+            for spans in self.periods.values()
+            for span in [s for s in spans if s[0] <= last and first <= s[1]] or spans
+        ]
 
     @cached_property
     def lifetime(self) -> Span | None:
@@ -96,6 +103,13 @@ class Profile:
         if birth:
             return birth[0], birth[1] + (_USUAL_LIFE if self.is_person else 1000)
         return (death[0] - _USUAL_LIFE, death[1]) if death else active
+
+    @property
+    def known_years(self) -> OpenSpan:
+        """The lifetime without the end that is only assumed."""
+        birth, death, _ = self.life
+        first, last = self.lifetime or (None, None)
+        return None if death and not birth else first, None if birth and not death else last
 
     @cached_property
     def body(self) -> headings.Heading:
@@ -122,11 +136,14 @@ class Profile:
     @cached_property
     def telling_terms(self) -> frozenset[str]:
         """Those that are not weighed already as the name or the period."""
-        return self.terms and self.terms.difference(self.name_terms, self.periods)
+        return self.terms and self.terms.difference(self.in_names(self.terms), self.periods)
 
-    @cached_property
-    def name_terms(self) -> frozenset[str]:
-        return _terms(" ".join((self.source.name, *self.source.variants)))
+    def in_names(self, terms: frozenset[str]) -> frozenset[str]:
+        """Those of the terms that its names have."""
+        names = plain(" ".join((self.source.name, *self.source.variants)))
+        # Looking for a term is quicker than splitting the names, and seldom finds one.
+        seen = any(term in names for term in terms)
+        return terms & _terms(names) if seen else frozenset()
 
 
 @lru_cache(maxsize=1 << 12)

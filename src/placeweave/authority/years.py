@@ -10,6 +10,7 @@ from placeweave.text import fold
 
 Span = tuple[int, int]
 """The first and last year that something can fall in."""
+OpenSpan = tuple[int | None, int | None]
 
 ABOUT = 3
 """How many years either way "circa" allows."""

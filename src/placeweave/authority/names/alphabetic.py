@@ -74,6 +74,9 @@ def _compare_words(ours: Name, theirs: Name, rarity: Rarity) -> Clues | None:
         for i, j, how in pairs
         if how != "initial" or not (i in ours_family or j in theirs_family) or len(whole) > 1
     ]
+    # A middle initial alone does not make "John A. Hall" like "Augustus Hall".
+    if len(whole) == len(anchors) and not _firsts_paired(pairs):
+        pairs = [pair for pair in pairs if pair[2] != "initial"]
     clues = _paired(one, other, pairs, rarity)
     ours_left = _Unpaired(one, ours_family, {pair[0] for pair in pairs})
     theirs_left = _Unpaired(other, theirs_family, {pair[1] for pair in pairs})
@@ -94,6 +97,7 @@ class _Unpaired:
         self.particles = len(left) - len(named)
         self.family = sum(i in family for i in named)
         self.first = 0 in named and 0 not in family
+        self.initial = words[0][0]
         self.middle = len(named) - self.family - self.first
         self.no_given = not any(i not in family for i in paired)
 
@@ -106,6 +110,7 @@ def _leftovers(ours: _Unpaired, theirs: _Unpaired, *, anchored: bool) -> Clues:
         amounts["second surname"] = bool(ours.family or theirs.family)
     if ours.first and theirs.first:
         amounts["given differs"] = 1
+        amounts["same initial"] = ours.initial == theirs.initial
     elif (ours.first and theirs.no_given) or (theirs.first and ours.no_given):
         amounts["one word"] = 1
     else:
@@ -213,6 +218,10 @@ def _information(word: str, rarity: Rarity) -> float:
 
 def _shared(information: float, rarity: Rarity) -> Clues:
     return {"letters": 1, "rarity": rarity.against_chance(information)}
+
+
+def _firsts_paired(pairs: list[Pair]) -> bool:
+    return any(i == 0 for i, _, _ in pairs) and any(j == 0 for _, j, _ in pairs)
 
 
 def _crossed(pairs: list[Pair]) -> bool:

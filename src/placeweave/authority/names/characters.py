@@ -27,7 +27,8 @@ def compare_persons(ours: Name, theirs: Name, rarity: Rarity) -> Clues | None:
     else:
         clues = found
     if ours.title != theirs.title:
-        clues["title"] = 1
+        # 釋 is part of a monk's name, where 法師 and 先生 are only a courtesy.
+        clues["title" if ours.title.startswith(lexicon.HAN_TITLES_BEFORE) else "honorific"] = 1
     return clues
 
 

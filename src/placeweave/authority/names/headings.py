@@ -32,6 +32,9 @@ _HAN_UNIMPORTANT = re.compile(
 )
 _STYLES = lexicon.TITLES | lexicon.RANKS
 _NOT_A_NAME = _STYLES | lexicon.GENERATIONS.keys()
+# Saint-Gaudens and Bishop Clark are family names.
+_NEVER_IN_SURNAMES = lexicon.TITLES - {"saint"}
+_SAINT = re.compile(r"\bst\b")
 _NOBODY = re.compile(
     r"(unknown|unidentified|anonymous|anon|various)( \w+)?|n a|na|none|null|nan"
     "|佚名|无名氏|不详|未详|失译"
@@ -138,7 +141,8 @@ def _in_characters(text: str, runs: tuple[str, ...]) -> Name:
 
 
 def _alphabetic(text: str, folded: str) -> tuple[Name, ...]:
-    parts = [words for part in _COMMA.split(folded) if (words := WORD.findall(part))]
+    between_commas = _COMMA.split(_SAINT.sub("saint", folded))
+    parts = [words for part in between_commas if (words := WORD.findall(part))]
     generation = title = ""
     if any(not _NOT_A_NAME.isdisjoint(words) for words in parts):
         parts, generation, title = _without_titles(parts)
@@ -166,8 +170,9 @@ def _without_titles(parts: list[list[str]]) -> tuple[list[list[str]], str, str]:
             generation, left = lexicon.GENERATIONS[words.pop()], left - 1
             if words and words[-1] in ("the", "der"):
                 words.pop()
-        while words and not surname and left > (1 if words[0] in lexicon.TITLES else 2):
-            if words[0] not in _NOT_A_NAME or (words[0] == "st" and len(parts) > 1):
+        titles = _NEVER_IN_SURNAMES if position == 0 and len(parts) > 1 else _NOT_A_NAME
+        while words and not surname and words[0] in titles:
+            if left <= (1 if words[0] in lexicon.TITLES else 2):
                 break
             title, left = words.pop(0), left - 1
         while position and len(words) > 1 and words[-1] in lexicon.TITLES:

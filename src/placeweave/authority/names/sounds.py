@@ -75,10 +75,14 @@ def shortened(classes: str) -> str:
     return _REPEATED.sub("", classes)[:SKELETON_LENGTH]
 
 
-@cache
 def consonants(character: str) -> str:
     """The classes of a character's consonants."""
-    sounds = (sound.lstrip("-") for sound, _ in _sounds(character))
+    return _consonants(_syllable(character))
+
+
+@cache
+def _consonants(syllable: str) -> str:
+    sounds = (sound.lstrip("-") for sound, _ in _sounds(syllable))
     return "".join({"c": "S", "q": "S", "j": "K"}.get(s) or skeleton(s) for s in sounds)
 
 
@@ -107,7 +111,7 @@ def likeness(characters: str, word: str) -> float:
     for silence in silences:
         above.append(above[-1] + silence)
     for character in characters:
-        for sound, loss in _sounds(character):
+        for sound, loss in _sounds(_syllable(character)):
             scores = _scores(sound)
             best = above[0] + loss
             row = [best]
@@ -135,10 +139,13 @@ def _letters(word: str) -> tuple[list[str], list[float]]:
     return letters, silences
 
 
+def _syllable(character: str) -> str:
+    return readings.of_character(character)[-1 if character in "什勒" else 0]
+
+
 @cache
-def _sounds(character: str) -> tuple[tuple[str, float], ...]:
-    """A character's sounds, and the cost of each having no letter."""
-    syllable = readings.of_character(character)[-1 if character in "什勒" else 0]
+def _sounds(syllable: str) -> tuple[tuple[str, float], ...]:
+    """A syllable's sounds, and the cost of each having no letter."""
     if syllable == "er":
         return (("-l", 2 * _LOST_WEAK),)
     initial, final = readings.SYLLABLES.get(syllable, ("", ""))
