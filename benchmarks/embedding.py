@@ -77,7 +77,7 @@ def against_pykeen(size: Size, graph_name: str = "codex-s") -> Iterator[Figure]:
     from placeweave.embedding.training import train
 
     budget = 600 if size == "large" else 8
-    graph, recipe = read_folder(GRAPHS / graph_name), recipe_for("ConvE")
+    graph, recipe = read_folder(GRAPHS / graph_name), recipe_for("ConvE", dimensions=200)
     model, _ = _pykeen_conve(graph, budget, batch=128)
     target, _ = Validation(graph).scores(PykeenScorer(model, recipe.dimensions))
     curve = train(graph, recipe, seconds=max(budget / 10, 8)).curve
