@@ -78,10 +78,15 @@ def _fingerprint(path: Path) -> tuple[int, int]:
 def run(size: Size) -> Iterator[Figure]:
     folder = work_folder(f"mapping-{size}")
     write_city(folder, SCALES[size])
-    timings = {
-        "command line": command([*PLACEWEAVE, "map", "mapping.yml", "-o", "ours.nt"], cwd=folder),
-        "Python": command([sys.executable, "-c", FROM_PYTHON], cwd=folder),
+    commands = {
+        "command line": [*PLACEWEAVE, "map", "mapping.yml", "-o", "ours.nt"],
+        "Python": [sys.executable, "-c", FROM_PYTHON],
     }
+    timings = {}
+    for interface, arguments in commands.items():
+        # Each run writes a new file, as the peer does.
+        (folder / "ours.nt").unlink(missing_ok=True)
+        timings[interface] = command(arguments, cwd=folder)
     peer = command([peer_python(PEER), "-m", "morph_kgc", "peer.ini"], cwd=folder)
     ours, theirs = (_fingerprint(folder / name) for name in ("ours.nt", "peer.nt"))
     if ours != theirs:

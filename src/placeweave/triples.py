@@ -41,9 +41,9 @@ def term(iri: str) -> str:
     return f"<{iri}>"
 
 
-def iri(text: pl.Expr) -> pl.Expr:
-    """IRI terms from text that is known to be a valid IRI."""
-    return pl.concat_str(pl.lit("<"), text, pl.lit(">"))
+def iri(*text: pl.Expr) -> pl.Expr:
+    """IRI terms from text, whole or in pieces, that is known to be a valid IRI."""
+    return pl.concat_str(pl.lit("<"), *text, pl.lit(">"))
 
 
 def literal(

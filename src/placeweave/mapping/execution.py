@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
 
@@ -86,7 +87,16 @@ def write(mapping: Mapping, path: Path, *, base: str | None = None, strict: bool
     """Save the distinct quads in the RDF format that the suffix names, and count them."""
     if path.resolve() in {file.resolve() for file in (mapping.path, *mapping.files())}:
         raise InputError(f"{path} is an input of this mapping. Choose another output.")
-    return triples.save(distinct(run(mapping, base=base, strict=strict)), path)
+    return triples.save(_ahead(distinct(_ahead(run(mapping, base=base, strict=strict)))), path)
+
+
+def _ahead(frames: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """The same frames, each made in another thread while the one before is being used."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, frames, None)
+        while (frame := coming.result()) is not None:
+            coming = thread.submit(next, frames, None)
+            yield frame
 
 
 def _is_idle(rule: Rule, records: Records) -> bool:

@@ -10,7 +10,7 @@ from placeweave.errors import SHOWN_PROBLEMS, InputError, listing
 from placeweave.mapping import iris
 from placeweave.mapping.literals import FORMS, INTEGERS, LANGUAGE_TAG, lexical, natural_datatype
 from placeweave.mapping.records import Records
-from placeweave.mapping.rules import Kind, Reference, TermMap, Value, constant, references
+from placeweave.mapping.rules import Kind, Reference, Template, TermMap, Value, constant, references
 from placeweave.progress import log
 from placeweave.sources import ROW
 from placeweave.vocabulary import compact
@@ -22,13 +22,17 @@ def texts(value: Value, records: Records, kind: Kind = "Literal") -> pl.Series:
         return lexical(records.columns[value.name])
     if (fixed := constant(value)) is not None:
         return pl.Series([fixed]).new_from_index(0, len(records))
+    return pl.select(pl.concat_str(_pieces(value, records, kind))).to_series()
+
+
+def _pieces(value: Template, records: Records, kind: Kind) -> list[pl.Expr]:
     parts = []
     for part in value.parts:
         filled = part if isinstance(part, str) else texts(part, records)
         if isinstance(filled, pl.Series) and kind in ("IRI", "URI"):
             filled = iris.encoded(filled, ascii_only=kind == "URI")
         parts.append(pl.lit(filled))
-    return pl.select(pl.concat_str(parts)).to_series()
+    return parts
 
 
 @dataclass
@@ -62,6 +66,8 @@ class Terms:
 
     def of(self, term_map: TermMap, records: Records) -> pl.Series:
         """The term, or list of terms, of each record, and null where it has none."""
+        if not term_map.references and len(records) > 1:
+            return self._terms(term_map, next(records.slices(1))).new_from_index(0, len(records))
         return records.each(term_map.references, lambda flat: self._terms(term_map, flat))
 
     def note_empty(self, term_map: TermMap, records: Records, role: str) -> None:
@@ -77,16 +83,25 @@ class Terms:
             log.warning("%s (%s):\n%s", cause, f"{faults.count:,}", faults)
 
     def _terms(self, term_map: TermMap, records: Records) -> pl.Series:
-        text = texts(term_map.value, records, term_map.kind)
+        value, kind = term_map.value, term_map.kind
+        is_safe = kind in ("IRI", "URI") and iris.always_valid(value)
+        if (
+            is_safe
+            and isinstance(value, Template)
+            and references(value)
+            and not term_map.conditions
+        ):
+            return pl.select(triples.iri(*_pieces(value, records, kind))).to_series()
+        text = texts(value, records, kind)
         for condition in term_map.conditions:
             same = texts(condition.left, records).eq_missing(texts(condition.right, records))
             text = pl.select(pl.when(same == condition.equal).then(text)).to_series()
-        if term_map.kind == "Literal":
+        if kind == "Literal":
             return self._literals(text, term_map, records)
-        if term_map.kind == "BlankNode":
+        if kind == "BlankNode":
             return "_:b" + text.str.encode("hex")
-        if not iris.always_valid(term_map.value) or term_map.kind == "UnsafeIRI":
-            text = self._iris(text, term_map.value, term_map, records, strict=self.strict)
+        if not is_safe:
+            text = self._iris(text, value, term_map, records, strict=self.strict)
         return pl.select(triples.iri(pl.lit(text))).to_series()
 
     def _iris(

@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from threading import Event
 
 import polars as pl
 
@@ -30,6 +29,7 @@ class Draft:
         self._releases = releases
         self._shelf = releases.folder / ".parts"
         self._keys: set[str] = set()
+        self._loader: loading.Loader | None = None
         self.folder.mkdir()
         self._shelf.mkdir(exist_ok=True)
 
@@ -57,6 +57,8 @@ class Draft:
         if replaced := self.parts.get(name):
             part = part.model_copy(update={"notices": replaced.notices + part.notices})
         self.parts[name] = part
+        if self._loader:
+            self._loader.add(part_file)
         return part
 
     def forget(self) -> None:
@@ -79,17 +81,27 @@ class Draft:
     def facts_hash(self) -> str:
         return files.digest(sorted(part.sha256 for part in self.having("facts") if part.triples))
 
+    def begin_loading(self) -> loading.Loader:
+        """Load the parts so far, and each later one as it is added. None may be replaced now."""
+        self._loader = loading.Loader(Release(self.folder).store_folder)
+        self._loader.add(*self._files(self.parts.values()))
+        return self._loader
+
+    def close_store(self) -> None:
+        if self._loader:
+            self._loader.stop()
+        self._loader = None
+
     @contextmanager
-    def loading(self, previous: Release | None) -> Iterator[None]:
-        """Fill the store while the block runs. An exception in the block stops the loading."""
-        cancelled = Event()
+    def filling_store(self, previous: Release | None) -> Iterator[None]:
+        """Complete the store while the block runs. An exception in the block stops that."""
         with ThreadPoolExecutor(1) as pool:
-            job = pool.submit(self._fill_store, previous, cancelled)
+            job = pool.submit(self._fill_store, previous)
             try:
                 yield
                 job.result()
             finally:
-                cancelled.set()
+                self.close_store()
 
     def describe(
         self,
@@ -139,19 +151,21 @@ class Draft:
     def _files(self, chosen: Iterable[Part]) -> list[Path]:
         return [self._shelf / f"{part.key}.nq" for part in chosen]
 
-    def _fill_store(self, previous: Release | None, cancelled: Event) -> None:
-        folder = Release(self.folder).store_folder
+    def _fill_store(self, previous: Release | None) -> None:
+        if not (previous and self._amend(previous)):
+            (self._loader or self.begin_loading()).finish()
+
+    def _amend(self, previous: Release) -> bool:
         everything = self._files(self.parts.values())
-        if previous:
-            before = {part.sha256: previous.part_file(part) for part in previous.parts()}
-            now = {p.sha256: file for p, file in zip(self.parts.values(), everything, strict=True)}
-            gone = [file for checksum, file in before.items() if checksum not in now]
-            new = [file for checksum, file in now.items() if checksum not in before]
-            if loading.amend(
-                folder, everything, old_store=previous.store_folder, gone=gone, new=new
-            ):
-                return
-        loading.load(folder, everything, cancelled=cancelled)
+        before = {part.sha256: previous.part_file(part) for part in previous.parts()}
+        now = {p.sha256: file for p, file in zip(self.parts.values(), everything, strict=True)}
+        return loading.amend(
+            Release(self.folder).store_folder,
+            everything,
+            old_store=previous.store_folder,
+            gone=[file for checksum, file in before.items() if checksum not in now],
+            new=[file for checksum, file in now.items() if checksum not in before],
+        )
 
 
 @contextmanager
@@ -165,4 +179,5 @@ def drafting(releases: Releases, *, reuse: bool = True) -> Iterator[Draft]:
     try:
         yield draft
     finally:
+        draft.close_store()
         shutil.rmtree(draft.folder, ignore_errors=True)

@@ -5,10 +5,9 @@ Parts are parsed leniently, since every term was checked on its way into them.
 
 import shutil
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from io import BytesIO
 from pathlib import Path
-from threading import Event
 
 import polars as pl
 import pyoxigraph as ox
@@ -24,26 +23,34 @@ _THREADS = 2
 _LARGEST_AMENDMENT = 0.05
 
 
-def load(folder: Path, part_files: Sequence[Path], *, cancelled: Event) -> None:
-    store = ox.Store(folder)
-    pieces = [piece for file in part_files for piece in _pieces(file)]
-    total = sum(size for _, _, size in pieces)
+class Loader:
+    """Loads parts into a new store in the background, each as soon as it is given."""
 
-    with progress("Loading the store", total) as advance, ThreadPoolExecutor(_THREADS) as pool:
+    def __init__(self, folder: Path) -> None:
+        self._store = ox.Store(folder)
+        self._pool = ThreadPoolExecutor(_THREADS)
+        self._jobs: list[Future[None]] = []
 
-        def load_piece(piece: tuple[Path, int, int]) -> None:
-            path, start, size = piece
-            if cancelled.is_set():
-                return
-            with path.open("rb") as file:
-                file.seek(start)
-                store.bulk_load(file.read(size), ox.RdfFormat.N_QUADS, lenient=True)
-            advance(size)
+    def add(self, *part_files: Path) -> None:
+        pieces = (piece for file in part_files for piece in _pieces(file))
+        self._jobs += (self._pool.submit(self._load, *piece) for piece in pieces)
 
-        list(pool.map(load_piece, pieces))
-    if not cancelled.is_set():
+    def finish(self) -> None:
+        with progress("Loading the store", len(self._jobs)) as advance:
+            for job in self._jobs:
+                job.result()
+                advance(1)
         with progress("Optimising the store"):
-            store.optimize()
+            self._store.optimize()
+
+    def stop(self) -> None:
+        """Drop the pieces that have not begun."""
+        self._pool.shutdown(cancel_futures=True)
+
+    def _load(self, path: Path, start: int, size: int) -> None:
+        with path.open("rb") as file:
+            file.seek(start)
+            self._store.bulk_load(file.read(size), ox.RdfFormat.N_QUADS, lenient=True)
 
 
 def amend(
@@ -51,7 +58,7 @@ def amend(
 ) -> bool:
     """Copy `old_store`, which lacks the parts `new` and has the parts `gone`, and bring it level.
 
-    Returns False, having written nothing, when so much differs that `load` is quicker.
+    Returns False, having written nothing, when so much differs that a `Loader` is quicker.
     """
     everything = parts.scan(part_files)
     limit = _count(everything) * _LARGEST_AMENDMENT

@@ -37,7 +37,7 @@ def snapshot(rdf_files: Sequence[Path], folder: Path) -> Release:
             for file in resources.built_in("sparql").glob("*.rq"):
                 draft.copy(file, f"sparql/{file.name}")
 
-        with draft.loading(previous=None):
+        with draft.filling_store(previous=None):
             others = f" and {len(rdf_files) - 1} more" if len(rdf_files) > 1 else ""
             description = _description(facts, rdf_files[0].name + others)
             manifest = draft.describe(description, inputs_hash=inputs_hash, bounds=facts.bounds())

@@ -92,7 +92,7 @@ def test_rebuilding_gives_the_release_that_a_full_build_gives(tmp_path_factory, 
     build(folder)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(loading, "_LARGEST_AMENDMENT", 1)
-        patch.delattr(loading, "load")
+        patch.delattr(loading.Loader, "finish")
         for rows in edits:
             lines = (f"{n},{by},{tag},{at(x, x)}" for n, (by, tag, x) in enumerate(rows))
             (folder / "sites.csv").write_text("\n".join(["id,by,tag,x,y", *lines]))

@@ -35,6 +35,8 @@ def make_release(
             own_rdf.add_mapping(build, file)
         _read([source for source in sources if not source.kind.by_region], None, readings)
         linking.add(build)
+        if previous is None:
+            draft.begin_loading()
         chosen = regions.choose(build)
         by_region = [source for source in sources if source.kind.by_region]
         _read(by_region, chosen[0] if chosen else None, readings)
@@ -45,7 +47,7 @@ def make_release(
         _add_rules(build)
         entries = [runs.add(build, run) for run in stored_runs(project.runs)]
 
-        with draft.loading(previous):
+        with draft.filling_store(previous):
             findings.check(build, readings)
             manifest = draft.describe(
                 Description(**project.settings.model_dump(include=set(Description.model_fields))),

@@ -19,7 +19,6 @@ from placeweave.embedding.layers import COMBINED, MODELS
 from placeweave.embedding.trained import TrainedModel
 from placeweave.errors import InputError, suggestion
 from placeweave.progress import log
-from placeweave.project import Project
 from placeweave.provenance.runs import RECORD, Run, read_run, stored_runs
 from placeweave.store.releases import Releases
 from placeweave.workflows.embed.names import Names, PlainNames, ReleaseNames
@@ -117,7 +116,7 @@ class Embeddings:
     def open(cls, folder: Path) -> Self:
         """Those of a project's current release, or that of a run on a folder of triples."""
         if not (folder / RECORD).is_file():
-            return cls.of(ReleaseNames(Releases(Project.open(folder).releases).current()))
+            return cls.of(ReleaseNames(Releases.of(folder).current()))
         run = read_run(folder)
         return cls([run], PlainNames(TrainedModel.load(folder).graph), run.facts_hash)
 

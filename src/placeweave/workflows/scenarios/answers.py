@@ -46,7 +46,3 @@ def some(names: Iterable[str], most: int = 3) -> str:
     if len(listed) > most:
         listed[most:] = [f"{len(listed) - most:,} more"]
     return " and ".join(filter(None, [", ".join(listed[:-1]), *listed[-1:]]))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -10,7 +10,6 @@ from typing import Any, Self
 import numpy as np
 
 from placeweave.errors import InputError
-from placeweave.project import Project
 from placeweave.store.engine import IRI, Engine
 from placeweave.store.releases import Release, Releases
 from placeweave.vocabulary import PW
@@ -33,7 +32,7 @@ class City:
     @classmethod
     def open(cls, folder: Path) -> Self:
         """A project's current release."""
-        return cls.of(Releases(Project.open(folder).releases).current())
+        return cls.of(Releases.of(folder).current())
 
     @classmethod
     def of(cls, release: Release) -> Self:

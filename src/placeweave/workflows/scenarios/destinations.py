@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from placeweave.embedding.layers import COMBINED
 from placeweave.errors import InputError, suggestion
+from placeweave.text import counted
 from placeweave.vocabulary import PROV, PW, SKOS
 from placeweave.workflows.embed.embeddings import Model, checked_top
-from placeweave.workflows.scenarios.answers import Answer, Entry, Section, counted
+from placeweave.workflows.scenarios.answers import Answer, Entry, Section
 from placeweave.workflows.scenarios.city import City, inverted, union
 
 LEVELS = {"low": PW.Low, "medium": PW.Medium, "high": PW.High}
@@ -53,6 +54,11 @@ def recommend(
             f"Of those, seldom visited from {city.label(origin)}: {len(conditions[-1]):,}."
         )
     areas = city.members(PW.BusinessArea)
+    if not (areas or functions):
+        steps.append(
+            "The graph has no business areas. Name the categories that count as commerce, "
+            "or set [business-areas] in the project file."
+        )
     if sources := union(city.objects(areas, PROV.wasDerivedFrom)) & city.members(PW.Derivation):
         steps.append(f"The business areas are derived, not surveyed: {city.listed(sources)}.")
 

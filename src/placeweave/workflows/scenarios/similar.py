@@ -9,9 +9,10 @@ from placeweave.embedding.graph import Ids
 from placeweave.embedding.layers import HISTORICAL
 from placeweave.embedding.similarity import Vectors
 from placeweave.errors import InputError, suggestion
+from placeweave.text import counted
 from placeweave.vocabulary import PW
 from placeweave.workflows.embed.embeddings import Model, checked_top
-from placeweave.workflows.scenarios.answers import Answer, Entry, Section, counted, some
+from placeweave.workflows.scenarios.answers import Answer, Entry, Section, some
 from placeweave.workflows.scenarios.city import City, Links, inverted
 
 MEASURES = {

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from placeweave.embedding.layers import COMBINED
 from placeweave.errors import InputError
+from placeweave.text import counted
 from placeweave.vocabulary import PW
 from placeweave.workflows.embed.embeddings import checked_top
-from placeweave.workflows.scenarios.answers import Answer, Entry, Section, counted, some
+from placeweave.workflows.scenarios.answers import Answer, Entry, Section, some
 from placeweave.workflows.scenarios.city import City, union
 
 _TRAITS = {

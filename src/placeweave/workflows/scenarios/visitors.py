@@ -5,9 +5,10 @@ from collections.abc import Mapping
 
 from placeweave.embedding.layers import COMBINED
 from placeweave.errors import InputError
+from placeweave.text import counted
 from placeweave.vocabulary import PW
 from placeweave.workflows.embed.embeddings import Model, checked_top
-from placeweave.workflows.scenarios.answers import Answer, Entry, Section, counted
+from placeweave.workflows.scenarios.answers import Answer, Entry, Section
 from placeweave.workflows.scenarios.city import City, inverted
 
 _Weights = Mapping[str, float]
