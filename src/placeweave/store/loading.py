@@ -6,7 +6,6 @@ Parts are parsed leniently, since every term was checked on its way into them.
 import shutil
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from io import BytesIO
 from pathlib import Path
 
 import polars as pl
@@ -19,8 +18,8 @@ from placeweave.store import parts
 # Loading in pieces from two threads takes as long as one call does, in under half the memory.
 _PIECE_BYTES = 48 << 20
 _THREADS = 2
-# Past this share of the triples, changing a store costs more than loading a new one.
-_LARGEST_AMENDMENT = 0.05
+# Past these shares of the triples removed or added, a new store is the better choice.
+_AMENDABLE = (0.05, 0.25)
 
 
 class Loader:
@@ -61,12 +60,12 @@ def amend(
     Returns False, having written nothing, when so much differs that a `Loader` is quicker.
     """
     everything = parts.scan(part_files)
-    limit = _count(everything) * _LARGEST_AMENDMENT
-    if abs(_count(parts.scan(new)) - _count(parts.scan(gone))) > limit:
+    most_removed, most_added = (int(_count(everything) * share) for share in _AMENDABLE)
+    if not -most_removed <= _count(parts.scan(new)) - _count(parts.scan(gone)) <= most_added:
         return False
-    removed = _without(parts.scan(gone), parts.scan(new)).head(int(limit) + 1).collect()
-    added = _without(parts.scan(new), parts.scan(gone)).head(int(limit) + 1).collect()
-    if removed.height + added.height > limit:
+    removed = _without(parts.scan(gone), parts.scan(new)).head(most_removed + 1).collect()
+    added = _without(parts.scan(new), parts.scan(gone)).head(most_added + 1).collect()
+    if removed.height > most_removed or added.height > most_added:
         return False
     # A removed triple may live on in another part, even in another spelling ("01" for "1").
     survivors = everything.filter(pl.col("p").is_in(removed["p"].unique().implode())).join(
@@ -75,14 +74,16 @@ def amend(
 
     shutil.copytree(old_store, folder, copy_function=_share_if_immutable)
     store = ox.Store(folder)
-    for quad in _quads(removed):
+    for quad in triples.to_quads([removed]):
         store.remove(quad)
     for graph in removed["g"].drop_nulls().unique():
         name = ox.NamedNode(graph[1:-1])
         if next(store.quads_for_pattern(None, None, None, name), None) is None:
             store.remove_graph(name)
-    store.extend(_quads(pl.concat([added, survivors.collect()])))
     store.flush()
+    triples.write(pl.concat([added.lazy(), survivors]), additions := folder / "additions.nq")
+    store.bulk_load(path=additions, lenient=True)
+    additions.unlink()
     return True
 
 
@@ -96,11 +97,6 @@ def _pieces(path: Path) -> Iterator[tuple[Path, int, int]]:
             end = min(file.tell(), length)
             yield path, start, end - start
             start = end
-
-
-def _quads(frame: pl.DataFrame) -> Iterator[ox.Quad]:
-    triples.write(frame, lines := BytesIO())
-    return ox.parse(lines.getvalue(), ox.RdfFormat.N_QUADS, lenient=True)
 
 
 def _count(frame: pl.LazyFrame) -> int:

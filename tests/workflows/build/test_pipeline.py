@@ -91,7 +91,7 @@ def test_rebuilding_gives_the_release_that_a_full_build_gives(tmp_path_factory, 
     folder = write(tmp_path_factory.mktemp("edited"), SETTINGS, FILES)
     build(folder)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(loading, "_LARGEST_AMENDMENT", 1)
+        patch.setattr(loading, "_AMENDABLE", (1, 1))
         patch.delattr(loading.Loader, "finish")
         for rows in edits:
             lines = (f"{n},{by},{tag},{at(x, x)}" for n, (by, tag, x) in enumerate(rows))
