@@ -10,6 +10,7 @@ from placeweave.store.search import Search
 from placeweave.text import fold
 from placeweave.vocabulary import RDF, RDFS, SKOS
 from placeweave.workflows.snapshot import snapshot
+from tests.querying import add_release
 
 NAMES = [
     "Stuart House",
@@ -93,3 +94,9 @@ def test_an_iri_or_a_whole_name_resolves(search):
 def test_a_name_is_never_guessed_at(search, text, message):
     with pytest.raises(InputError, match=message):
         search.resolve(text)
+
+
+def test_heritage_comes_before_a_better_linked_namesake(tmp_path):
+    trig = """:hall a pw:HistoricBuilding ; rdfs:label "Iron Hall" .
+        :ward a pw:Zone ; rdfs:label "Iron Ward" . :hall pw:inZone :ward ."""
+    assert labels(Search.of(add_release(tmp_path, trig)), "iron") == ["Iron Hall", "Iron Ward"]

@@ -16,7 +16,7 @@ from placeweave.errors import InputError, listing
 from placeweave.store.entities import Entities, having, indexed, name_properties
 from placeweave.store.releases import Release
 from placeweave.text import fold
-from placeweave.vocabulary import compact, expand
+from placeweave.vocabulary import PW, compact, expand
 
 LONGEST_TEXT = 300
 
@@ -60,7 +60,7 @@ class Search:
         """The entities with a name that holds every word of the text, of one class or of any.
 
         Whole names come first, then whole words, then beginnings of words, then other parts. Among
-        equals, the entity with more incoming links comes first.
+        equals, the historical layer comes first, and then the entity with more incoming links.
         """
         if len(text) > LONGEST_TEXT:
             raise InputError(f"A search can have at most {LONGEST_TEXT} characters.")
@@ -134,6 +134,7 @@ def _key(folded: pl.Expr) -> pl.Expr:
 
 def _names(release: Release, nodes: pl.DataFrame) -> pl.DataFrame:
     """Each name of each entity, in the order in which equally close matches are listed."""
+    historical = [c.iri for c in release.ontology().classes if c.layer == PW.HistoricalLayer]
     names = (
         having(release.quads("facts"), *name_properties(release))
         .filter(triples.is_literal(pl.col("o")) & pl.col("s").str.starts_with("<"))
@@ -141,6 +142,7 @@ def _names(release: Release, nodes: pl.DataFrame) -> pl.DataFrame:
         .unique()
         .join(nodes.lazy(), on="term")
         .sort(
+            ~pl.col("kind").cast(pl.String).is_in(historical).fill_null(False),
             -pl.col("links").cast(pl.Int64),
             pl.col("name") != pl.col("label"),
             pl.col("name").str.len_chars(),

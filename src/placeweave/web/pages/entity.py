@@ -128,7 +128,13 @@ class Entity:
         notes = self._ways.pop(Way("in", OWL.annotatedSource), joined([]))
         iris = [note.iri for note in catalogue.numbered(notes.head(_MOST_ON_MAP)) if note.href]
         subjects = description.by_subject(description.described(catalogue, iris))
-        omit = (RDF.type, OWL.annotatedSource, OWL.annotatedProperty, OWL.annotatedTarget)
+        omit = (
+            RDF.type,
+            RDFS.label,
+            OWL.annotatedSource,
+            OWL.annotatedProperty,
+            OWL.annotatedTarget,
+        )
         evidence = defaultdict(list)
         for note in (subjects[IRI(iri)] for iri in iris):
             if any(IRI(name) in note[OWL.annotatedProperty] for name in _SAME):
