@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from benchmarks.harness import PLACEWEAVE, Figure, Size, command, peer_python, work_folder
+from benchmarks.harness import PLACEWEAVE, Figure, Size, Timing, command, peer_python, work_folder
 
 SCALES = {"small": 0.01, "large": 1.0}
 PEER = "morph-kgc==2.10.0"
@@ -75,6 +75,15 @@ def _fingerprint(path: Path) -> tuple[int, int]:
     return len(hashes), int(hashes.sum())
 
 
+def _median(arguments: list[object], output: Path) -> Timing:
+    """The middle of three runs, each of which writes a new file."""
+    timings = []
+    for _ in range(3):
+        output.unlink(missing_ok=True)
+        timings.append(command(arguments, cwd=output.parent))
+    return sorted(timings, key=lambda timing: timing.seconds)[1]
+
+
 def run(size: Size) -> Iterator[Figure]:
     folder = work_folder(f"mapping-{size}")
     write_city(folder, SCALES[size])
@@ -82,12 +91,8 @@ def run(size: Size) -> Iterator[Figure]:
         "command line": [*PLACEWEAVE, "map", "mapping.yml", "-o", "ours.nt"],
         "Python": [sys.executable, "-c", FROM_PYTHON],
     }
-    timings = {}
-    for interface, arguments in commands.items():
-        # Each run writes a new file, as the peer does.
-        (folder / "ours.nt").unlink(missing_ok=True)
-        timings[interface] = command(arguments, cwd=folder)
-    peer = command([peer_python(PEER), "-m", "morph_kgc", "peer.ini"], cwd=folder)
+    timings = {name: _median(it, folder / "ours.nt") for name, it in commands.items()}
+    peer = _median([peer_python(PEER), "-m", "morph_kgc", "peer.ini"], folder / "peer.nt")
     ours, theirs = (_fingerprint(folder / name) for name in ("ours.nt", "peer.nt"))
     if ours != theirs:
         raise RuntimeError(f"The two mappers wrote different triples: compare them in {folder}.")
