@@ -17,11 +17,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import psutil
-from placeweave.workflows.snapshot import snapshot
 
 from benchmarks.clients import Client, placeweave_server
 from benchmarks.harness import Figure, Size
 from placeweave.store.releases import Releases
+from placeweave.workflows.snapshot import snapshot
 
 THINGS = 2000
 
