@@ -59,7 +59,8 @@ class _Fingerprints:
             places = np.searchsorted(firsts, first)
             known = np.flatnonzero(firsts.take(places, mode="clip") == first)
             if len(known := known[seconds[places[known]] == second[known]]):
-                first, second, rows = (np.delete(array, known) for array in (first, second, rows))
+                new = np.delete(np.arange(len(first)), known)
+                first, second, rows = first[new], second[new], rows[new]
         while self._runs and len(self._runs[-1][0]) <= 2 * len(first):
             firsts, seconds = self._runs.pop()
             # A stable sort merges two sorted runs in one pass.

@@ -13,7 +13,7 @@ from placeweave.web.pages.catalogue import Catalogue, CurrentCatalogue, Link
 from placeweave.web.pages.formats import GEOJSON_TYPE
 from placeweave.web.pages.places import Layer, View, as_geojson, collection, features, geometry
 
-router = APIRouter(include_in_schema=False)
+router: APIRouter = APIRouter(include_in_schema=False)
 
 LAYERS: dict[Layer, tuple[str, str]] = {
     "sites": ("Sites", "site"),

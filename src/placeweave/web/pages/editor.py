@@ -8,7 +8,7 @@ from placeweave.vocabulary import PREFIXES
 from placeweave.web.pages import description
 from placeweave.web.pages.catalogue import CurrentCatalogue, query_text
 
-router = APIRouter(include_in_schema=False)
+router: APIRouter = APIRouter(include_in_schema=False)
 
 _MOST_TERMS = 2000
 

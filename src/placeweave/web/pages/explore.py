@@ -17,7 +17,7 @@ from placeweave.workflows.scenarios import Answer, City
 from placeweave.workflows.scenarios.destinations import LEVELS
 from placeweave.workflows.scenarios.similar import MEASURES
 
-router = APIRouter(include_in_schema=False)
+router: APIRouter = APIRouter(include_in_schema=False)
 
 _MOST_SUGGESTIONS = 300
 _MOST_VALUES = 200

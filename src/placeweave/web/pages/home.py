@@ -10,7 +10,7 @@ from placeweave.web.pages import atlas, formats
 from placeweave.web.pages.catalogue import CurrentCatalogue
 from placeweave.web.pages.classes import shelves
 
-router = APIRouter(include_in_schema=False)
+router: APIRouter = APIRouter(include_in_schema=False)
 
 _FIGURES = 5
 _LISTED = 8

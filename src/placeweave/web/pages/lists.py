@@ -10,7 +10,7 @@ from placeweave.web.pages.catalogue import CurrentCatalogue
 from placeweave.web.pages.classes import shelves
 from placeweave.web.pages.paging import PageNumber, Pager
 
-router = APIRouter(include_in_schema=False)
+router: APIRouter = APIRouter(include_in_schema=False)
 
 Kind = Annotated[str | None, Query(alias="class")]
 

@@ -13,7 +13,7 @@ from placeweave.web.pages.addresses import RESOURCE, address, spellings
 from placeweave.web.pages.catalogue import Catalogue, CurrentCatalogue
 from placeweave.web.pages.entity import Entity
 
-router = APIRouter(include_in_schema=False)
+router: APIRouter = APIRouter(include_in_schema=False)
 
 _MOST_FRAGMENTS = 1000
 # A run's report is one file with its styles and pictures inside. It gets no rights on the site.

@@ -11,7 +11,7 @@ from placeweave.vocabulary import PW, compact
 from placeweave.web.pages import formats
 from placeweave.web.pages.catalogue import CurrentCatalogue
 
-router = APIRouter(include_in_schema=False)
+router: APIRouter = APIRouter(include_in_schema=False)
 
 
 def ontology(catalogue: CurrentCatalogue, request: Request) -> Response:

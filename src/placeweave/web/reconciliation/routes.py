@@ -17,7 +17,7 @@ from placeweave.web.reconciliation.desk import Desk
 from placeweave.web.reconciliation.messages import TYPES, Json, named
 from placeweave.web.site import CurrentSite, Site
 
-router = APIRouter(prefix="/reconcile", tags=["reconciliation"])
+router: APIRouter = APIRouter(prefix="/reconcile", tags=["reconciliation"])
 
 _SUGGESTIONS = 10
 # The site's ETags follow the release, which says nothing of an authority file.
