@@ -43,7 +43,7 @@ def publish_town(folder):
             draft.add(name, role, key=name, make=lambda frames=frames: frames, ontology=axioms)
         for file in files:
             draft.copy(file, f"ontology/{file.name}")
-        with draft.loading(None):
+        with draft.filling_store(None):
             manifest = draft.describe(description, inputs_hash="", bounds=(-11, 49, 14, 52))
         return draft.publish(manifest)
 

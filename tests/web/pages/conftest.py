@@ -89,7 +89,7 @@ def town(tmp_path_factory):
             draft.copy(run.folder / name, f"runs/{run.id}/{name}")
         about = Description(title="Town & <Co>", base=BASE, creators=("Town Library 100%",))
         runs = [RunEntry(id=run.id, iri=run.iri, stale=True)]
-        with draft.loading(None):
+        with draft.filling_store(None):
             manifest = draft.describe(about, inputs_hash="", bounds=None, runs=runs)
         return draft.publish(manifest)
 
