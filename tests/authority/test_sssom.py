@@ -77,6 +77,7 @@ def test_a_file_that_a_spreadsheet_saved_keeps_its_own_columns_and_metadata(tmp_
     ("old", "new", "message"),
     [
         ("format=1", "format=2", "newer"),
+        ("time=", "time=soon", r"line \d+: .*soon"),
         ("\tla:equivalent", "\tskos:broader", r"line \d+: skos:broader"),
     ],
 )

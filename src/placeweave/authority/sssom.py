@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from io import StringIO
 from itertools import takewhile
 from pathlib import Path
@@ -119,6 +120,8 @@ def _link(row: dict[str, str], prefixes: dict[str, str]) -> Link:
         values["reviewer"] = "a reviewer"
     if verdict == "split" or target == _ascii(values["target_id"]) != values["target_id"]:
         target = _international(target)
+    if values["time"]:
+        datetime.fromisoformat(values["time"])
     source = row.get("object_source")
     return Link(
         subject=_international(iri(row["subject_id"])),

@@ -37,6 +37,8 @@ def print_rows(name: str, rows: Sequence[Mapping[str, object]], *, as_json: bool
 def _text(cell: object) -> str:
     if cell is None:
         return ""
-    text = f"{cell:.4g}" if isinstance(cell, float) and abs(cell) < 1000 else str(cell)
+    text = str(cell)
+    if isinstance(cell, float):
+        text = f"{cell:.4g}" if abs(cell) < 1000 else f"{cell:.0f}"
     # Control characters in users' text would otherwise reach the terminal as commands.
     return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)

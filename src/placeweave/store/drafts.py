@@ -112,6 +112,8 @@ class Draft:
         grid: Grid | None = None,
         runs: Iterable[RunEntry] = (),
     ) -> Manifest:
+        if self._loader:
+            self._loader.wait()
         facts = census.take(parts.default_graph(self.quads(self.having("facts"))))
         others = parts.default_graph(self.quads(self.having("ontology", "metadata")))
         return Manifest(

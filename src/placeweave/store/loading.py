@@ -5,7 +5,7 @@ Parts are parsed leniently, since every term was checked on its way into them.
 
 import shutil
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 
 import polars as pl
@@ -41,6 +41,10 @@ class Loader:
                 advance(1)
         with progress("Optimising the store"):
             self._store.optimize()
+
+    def wait(self) -> None:
+        """Until the pieces are in. The optimising that follows leaves a core free."""
+        wait(self._jobs)
 
     def stop(self) -> None:
         """Drop the pieces that have not begun."""

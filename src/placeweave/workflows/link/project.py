@@ -31,22 +31,27 @@ def link_project(folder: str | Path = ".", authority: str | Path | None = None) 
     The accepted links go to `links/automatic.sssom.tsv`, and the next build publishes them.
     Decisions in `links/decisions.sssom.tsv` overrule the matcher.
     """
-    project = Project.open(folder)
+    worklist = _linked(Project.open(folder), authority)
+    return {subject.iri: worklist.match(subject) for subject in worklist.subjects}
+
+
+@contextmanager
+def reviewing_project(folder: Path, authority: str | None = None) -> Iterator[Worklist]:
+    worklist = _linked(Project.open(folder), authority)
+    yield worklist
+    if worklist.can_undo:
+        log.info("To publish the decisions, run: placeweave build")
+
+
+def _linked(project: Project, authority: str | Path | None) -> Worklist:
+    """The worklist, with the matcher's links saved: what a review shows is what a build uses."""
     worklist = _worklist(project, authority)
     with sssom.editing(project.links / AUTOMATIC, "The matcher's links") as links:
         name = worklist.authority.name
         earlier = {link.subject: link for link in links if link.authority == name}
         links[:] = [link for link in links if link.authority != name]
         links.extend(_accepted(worklist, earlier))
-    return {subject.iri: worklist.match(subject) for subject in worklist.subjects}
-
-
-@contextmanager
-def reviewing_project(folder: Path, authority: str | None = None) -> Iterator[Worklist]:
-    worklist = _worklist(Project.open(folder), authority)
-    yield worklist
-    if worklist.can_undo:
-        log.info("To publish the decisions, run: placeweave build")
+    return worklist
 
 
 def _accepted(worklist: Worklist, earlier: dict[str, Link]) -> Iterator[Link]:
