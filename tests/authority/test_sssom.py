@@ -64,7 +64,12 @@ def test_any_label_and_id_read_back(tmp_path_factory, label, record_id):
 def test_a_file_that_a_spreadsheet_saved_keeps_its_own_columns_and_metadata(tmp_path):
     lines = save(path := tmp_path / "a.sssom.tsv", [LINK]).read_text("utf-8").splitlines()
     comments = ["#creator_label: [Town library]\t\t", *(f"{line}\t\t" for line in lines[:-2])]
-    edited = [*comments, f"{lines[-2]}\tsee_also", f"{lines[-1]}\thttps://example.org/why", "\t\t"]
+    edited = [
+        *comments,
+        f"{lines[-2].upper()}\t see_also",
+        f"{lines[-1]}\thttps://example.org/why",
+        " \t",
+    ]
     path.write_text("\r\n".join(edited), "utf-16", newline="")
     with sssom.editing(path, "Test") as links:
         links.append(EVERY_KIND[3])

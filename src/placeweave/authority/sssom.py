@@ -84,9 +84,10 @@ def _load(path: Path) -> tuple[dict[str, Any], list[Link]]:
         prefixes = PREFIXES | metadata.get("curie_map", {})
         links = []
         rows = csv.DictReader(lines[len(comments) :], dialect="excel-tab", restval="")
+        rows.fieldnames = [name.strip().lower() for name in rows.fieldnames or ()]
         for row in rows:
             number = len(comments) + rows.line_num
-            if any(row.values()):
+            if any(str(cell).strip() for cell in row.values()):
                 links.append(_link(row, prefixes))
     except (KeyError, ValueError, TypeError, csv.Error, yaml.YAMLError) as error:
         problem = f"it lacks the column or prefix {error}" if type(error) is KeyError else error
@@ -128,7 +129,7 @@ def _link(row: dict[str, str], prefixes: dict[str, str]) -> Link:
         verdict=verdict,
         target=target,
         authority=unquote(iri(source).removeprefix(_AUTHORITIES)) if source else "",
-        probability=float(row["confidence"]) if row.get("confidence") else None,
+        probability=float(row["confidence"].replace(",", ".")) if row.get("confidence") else None,
         extras={column: cell for column, cell in row.items() if column and column not in _COLUMNS},
         **values,
     )
