@@ -1,7 +1,7 @@
 """The kinds of evidence, and what each weighs. `clues.csv` lists them."""
 
 import csv
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.resources import files
 
@@ -35,7 +35,3 @@ WEIGHTS: Weights = {name: clue.weight for name, clue in CLUES.items()}
 def total(clues: Clues, weights: Weights = WEIGHTS) -> float:
     """The log of the odds that the clues add up to."""
     return sum([weights[name] * amount for name, amount in clues.items()])
-
-
-def strongest(choices: Iterable[Clues | None]) -> Clues | None:
-    return max(filter(None, choices), key=total, default=None)

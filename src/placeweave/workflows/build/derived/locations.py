@@ -58,9 +58,10 @@ def locate_places(build: Build, layout: Layout) -> None:
 
 
 def locate_commerce(build: Build, layout: Layout) -> None:
-    areas, pois = layer(build, PW.BusinessArea), layer(build, PW.PointOfInterest)
+    areas = layer(build, PW.BusinessArea)
     if areas.outlines.is_empty():
         return
+    pois = layer(build, PW.PointOfInterest)
     distance = build.settings.regions.near
 
     def make() -> Iterator[pl.DataFrame]:
