@@ -2,12 +2,14 @@
 
 python -m benchmarks                     every part, small and then large
 python -m benchmarks mapping --size large
+python -m benchmarks --size tenfold      building and serving 62M triples
 """
 
 import argparse
 from importlib import import_module
+from typing import get_args
 
-from benchmarks.harness import Figure
+from benchmarks.harness import Figure, Size
 
 PARTS = (
     "sources",
@@ -26,6 +28,9 @@ PARTS = (
 )
 
 
+TENFOLD = ("building", "query", "serving", "pages")
+
+
 def row(figure: Figure) -> str:
     def amount(value: float) -> str:
         return f"{value:,.0f}" if value >= 1000 else f"{value:.3g}"
@@ -39,11 +44,14 @@ def row(figure: Figure) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks")
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
-    parser.add_argument("--size", choices=["small", "large"])
+    parser.add_argument("--size", choices=get_args(Size))
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part called {', '.join(unknown)}")
-    for part in options.parts or PARTS:
+    tenfold = options.size == "tenfold"
+    if tenfold and set(options.parts) - set(TENFOLD):
+        parser.error(f"the size tenfold is for {', '.join(TENFOLD)}")
+    for part in options.parts or (TENFOLD if tenfold else PARTS):
         for size in [options.size] if options.size else ["small", "large"]:
             print(
                 f"\n{part}, {size}\n\n| Work | Through | Measured | Memory | Peer |\n{'|---' * 5}|"

@@ -1,7 +1,4 @@
-"""`build` on the demo's city: in full beside Oxigraph's bare load, unchanged, and after an edit.
-
-`python -m benchmarks.building 10` builds the city at ten times the first paper's size.
-"""
+"""`build` on the demo's city: in full beside Oxigraph's bare load, unchanged, and after an edit."""
 
 import shutil
 import sys
@@ -11,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 import polars as pl
 
+from benchmarks.city import SCALES
 from benchmarks.harness import PLACEWEAVE, ROOT, Figure, Size, command, seconds, work_folder
 from placeweave.provenance import results
 from placeweave.provenance.drafts import Plan, drafting
@@ -22,17 +20,13 @@ from placeweave.workflows.demo import write_project
 
 
 def run(size: Size) -> Iterator[Figure]:
-    return at_scale(1 if size == "large" else None)
-
-
-def at_scale(scale: float | None, *, with_peer: bool = True) -> Iterator[Figure]:
     with TemporaryDirectory(dir=work_folder("building")) as scratch:
-        folder = write_project(Path(scratch, "city"), scale=scale)
+        folder = write_project(Path(scratch, "city"), scale=SCALES[size])
         arguments = [*PLACEWEAVE, "-C", folder, "build"]
         full = command(arguments)
         release = Releases(folder / "releases").current()
         work = f"build, {release.manifest.triples:,} triples"
-        bare = _bare_load(release.part_files(), Path(scratch)) if with_peer else None
+        bare = _bare_load(release.part_files(), Path(scratch)) if size != "tenfold" else None
         peer = "Oxigraph's load and optimise"
         yield Figure(work, "command line", full.seconds, "s", full.megabytes, peer, bare)
 
@@ -86,8 +80,3 @@ def _move_a_building(folder: Path) -> None:
     table[0, "name"] += " Annex"
     table[0, "longitude"] = f"{float(table[0, 'longitude']) + 0.002:.5f}"
     table.write_csv(file)
-
-
-if __name__ == "__main__":
-    for figure in at_scale(float(sys.argv[1]), with_peer=False):
-        print(figure, flush=True)

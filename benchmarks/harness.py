@@ -15,7 +15,7 @@ WORK = Path(os.environ.get("PLACEWEAVE_BENCHMARK_WORK", ROOT / "benchmarks" / "w
 
 PLACEWEAVE = [sys.executable, "-m", "placeweave"]
 
-Size = Literal["small", "large"]
+Size = Literal["small", "large", "tenfold"]
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ def run(size: Size) -> Iterator[Figure]:
     shutil.rmtree(release.cache_folder())
     yield Figure("build the pages' indexes", "Python", seconds(partial(prepare, release)), "s")
 
-    indexes, count = prepare(release), 300 if size == "large" else 60
+    indexes, count = prepare(release), 60 if size == "small" else 300
     texts = search_texts(indexes, count)
     yield Figure("search, 95th percentile", "Python", _percentile(indexes.search.find, texts), "ms")
 

@@ -25,7 +25,7 @@ PEER = "rdflib-endpoint"
 def run(size: Size) -> Iterator[Figure]:
     folder = city(size)
     release = Releases.of(folder).current()
-    duration = 10 if size == "large" else 2
+    duration = 2 if size == "small" else 10
     works = _works(release)
 
     python = peer_python("rdflib-endpoint[web]", "oxrdflib", "pyoxigraph==0.5.13")
