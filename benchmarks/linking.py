@@ -16,7 +16,7 @@ from benchmarks.harness import PLACEWEAVE, Figure, Size, command, peer_python, s
 from benchmarks.name_sets import SETS, NameSet
 from placeweave.authority.formats import open_file
 from placeweave.authority.matching import match
-from placeweave.workflows.sheets import read_sheet
+from placeweave.workflows.link.names import read_sheet
 
 PEER = "Splink 5"
 ASKED = 500

@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.harness import SHARED
 from placeweave.authority.records import Query
 from placeweave.authority.results import Match
-from placeweave.workflows.sheets import read_sheet
+from placeweave.workflows.link.names import read_sheet
 
 NAMES = SHARED / "data" / "names"
 _NO_YEARS = {"birth": "unused", "death": "unused"}

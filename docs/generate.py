@@ -11,9 +11,9 @@ from pydantic import BaseModel
 import placeweave
 from placeweave.cli import app
 from placeweave.ontology import Ontology
+from placeweave.project.faults import tables_in
 from placeweave.project.file import ProjectSettings
 from placeweave.project.kinds import KINDS
-from placeweave.project.reading import tables_in
 from placeweave.project.tables import TableSettings
 from placeweave.resources import built_in
 from placeweave.vocabulary import PW, compact

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from itertools import islice
 
 SHOWN_PROBLEMS = 10
 
@@ -23,11 +24,15 @@ class CheckError(PlaceweaveError):
     exit_status = 1
 
 
-def listing(problems: Iterable[str]) -> str:
-    """The first problems, one to a line, and how many more there are."""
-    lines = list(problems)
-    if (more := len(lines) - SHOWN_PROBLEMS) > 0:
-        lines[SHOWN_PROBLEMS:] = [f"... and {more:,} more."]
+def listing(problems: Iterable[str], total: int | None = None) -> str:
+    """The first problems, one to a line, and how many more there are.
+
+    Given the `total`, only as many are worded as are shown.
+    """
+    rest = iter(problems)
+    lines = list(islice(rest, SHOWN_PROBLEMS))
+    if more := sum(1 for _ in rest) if total is None else total - len(lines):
+        lines.append(f"... and {more:,} more.")
     return "\n".join(lines)
 
 
@@ -39,6 +44,15 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     return f"Choose from: {', '.join(choices)}." if choices else ""
 
 
+def check_format(stored: object, found: int, newest: int) -> None:
+    """Refuse what a later release has stored, in a format that this one does not know."""
+    if found > newest:
+        raise InputError(
+            f"{stored} was written by a newer Placeweave, in format {found}. "
+            f"This one reads up to format {newest}. Upgrade to open it."
+        )
+
+
 @contextmanager
 def needs_extra(extra: str) -> Iterator[None]:
     """Turn a failed import inside the block into advice on what to install."""
@@ -47,5 +61,5 @@ def needs_extra(extra: str) -> Iterator[None]:
     except ModuleNotFoundError as error:
         raise InputError(
             f"This needs the {extra} extra, as {error.name} is not installed. "
-            f"In Placeweave's folder, run: pip install '.[{extra}]'"
+            f"Run: pip install 'placeweave[{extra}]'"
         ) from error

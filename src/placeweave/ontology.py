@@ -8,7 +8,7 @@ from typing import Self
 
 import pyoxigraph as ox
 
-from placeweave.errors import InputError
+from placeweave import triples
 from placeweave.vocabulary import OWL, PW, RDF, RDFS, SCHEMA, SKOS
 
 Terms = frozenset[str]
@@ -91,13 +91,9 @@ class _Axioms:
         self._texts: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
         self.declared: set[str] = set()
         for file in files:
-            try:
-                for quad in ox.parse(
-                    path=file, format=ox.RdfFormat.TURTLE, rename_blank_nodes=True
-                ):
+            with triples.parsing(file) as quads:
+                for quad in quads:
                     self._add(quad)
-            except SyntaxError as error:
-                raise InputError(f"{file}: {error}") from error
 
     def _add(self, quad: ox.Quad) -> None:
         subject, predicate, value = quad.subject, quad.predicate.value, quad.object

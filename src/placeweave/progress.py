@@ -5,9 +5,9 @@ Python callers see them after `logging.basicConfig(level=logging.INFO)`.
 
 import logging
 import sys
-import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from threading import Event, Thread
 
 log = logging.getLogger("placeweave")
 
@@ -19,9 +19,15 @@ SECONDS_BETWEEN_LINES = 10
 @contextmanager
 def progress(description: str, total: float | None = None) -> Iterator[Advance]:
     """Show work as it advances: a bar on a terminal, and an occasional line elsewhere."""
-    if not (log.isEnabledFor(logging.INFO) and sys.stderr.isatty()):
-        yield _lines(description, total)
+    if not log.isEnabledFor(logging.INFO):
+        yield lambda _: None
         return
+    with (_bar if sys.stderr.isatty() else _lines)(description, total) as advance:
+        yield advance
+
+
+@contextmanager
+def _bar(description: str, total: float | None) -> Iterator[Advance]:
 
     from rich import get_console, reconfigure
     from rich.markup import escape
@@ -35,6 +41,27 @@ def progress(description: str, total: float | None = None) -> Iterator[Advance]:
 
 
 @contextmanager
+def _lines(description: str, total: float | None) -> Iterator[Advance]:
+    """A thread writes them, so that one long call into a library is not a silence."""
+    done, finished = 0.0, Event()
+
+    def advance(amount: float) -> None:
+        nonlocal done
+        done += amount
+
+    def report() -> None:
+        while not finished.wait(SECONDS_BETWEEN_LINES):
+            state = f"{done / total:.0%}" if total else f"{done:,.0f}" if done else "under way"
+            log.info("%s: %s", description, state)
+
+    Thread(target=report, daemon=True).start()
+    try:
+        yield advance
+    finally:
+        finished.set()
+
+
+@contextmanager
 def recording_warnings() -> Iterator[list[str]]:
     """The warnings that are logged inside the block. They are still shown."""
     warnings: list[str] = []
@@ -44,22 +71,19 @@ def recording_warnings() -> Iterator[list[str]]:
             warnings.append(record.getMessage())
         return True
 
-    log.addFilter(note)
-    try:
+    with _filtering(note):
         yield warnings
+
+
+def quietly() -> AbstractContextManager[None]:
+    """Show no message inside the block. Progress still shows on a terminal."""
+    return _filtering(lambda _: False)
+
+
+@contextmanager
+def _filtering(shows: Callable[[logging.LogRecord], bool]) -> Iterator[None]:
+    log.addFilter(shows)
+    try:
+        yield
     finally:
-        log.removeFilter(note)
-
-
-def _lines(description: str, total: float | None) -> Advance:
-    done = 0.0
-    last_line = time.monotonic()
-
-    def advance(amount: float) -> None:
-        nonlocal done, last_line
-        done += amount
-        if time.monotonic() - last_line >= SECONDS_BETWEEN_LINES:
-            last_line = time.monotonic()
-            log.info("%s: %s", description, f"{done / total:.0%}" if total else f"{done:,.0f}")
-
-    return advance
+        log.removeFilter(shows)

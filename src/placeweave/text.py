@@ -80,3 +80,8 @@ def _converter(configuration: str) -> Callable[[str], str]:
 def counted(number: int, noun: str) -> str:
     """`1 row` or `1,200 rows`."""
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def printable(text: str) -> str:
+    """With spaces for control characters, which a terminal would take for commands."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)

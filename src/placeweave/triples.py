@@ -5,7 +5,6 @@ default graph). Each cell is one term in N-Triples syntax, so equal terms are eq
 line of N-Quads is a concatenation.
 """
 
-from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from io import BufferedReader, BytesIO
@@ -18,7 +17,7 @@ import pyoxigraph as ox
 
 from placeweave.errors import InputError
 from placeweave.files import replacing
-from placeweave.unpacking import COMPRESSIONS, read_bytes
+from placeweave.unpacking import COMPRESSIONS, read_bytes, skip_mark
 from placeweave.vocabulary import PREFIXES, XSD
 
 SCHEMA = {"s": pl.String, "p": pl.String, "o": pl.String}
@@ -33,6 +32,7 @@ _ESCAPES = {chr(code): f"\\u{code:04X}" for code in (*range(0x20), 0x7F, 0xFFFE,
     "\f": "\\f",
     "\r": "\\r",
 }
+SUFFIXES = (".ttl", ".nt", ".nq", ".trig", ".rdf", ".jsonld")
 _BATCH = 200_000
 
 
@@ -105,9 +105,7 @@ def parsing(path: Path, *, base: str | None = None) -> Iterator[ox.QuadParser]:
     syntax = format_of(plain_name(path))
     try:
         with _opened(path) as stream:
-            # Windows editors start UTF-8 with a mark that RDF's syntaxes do not allow.
-            if stream.peek().startswith(BOM_UTF8):
-                stream.read(len(BOM_UTF8))
+            skip_mark(stream)
             base = base or path.resolve().as_uri()
             yield ox.parse(stream, syntax, base_iri=base, rename_blank_nodes=True)
     except SyntaxError as error:
@@ -130,9 +128,7 @@ def format_of(path: Path) -> ox.RdfFormat:
     suffix = path.suffix.lower().removeprefix(".")
     if found := ox.RdfFormat.from_extension("rdf" if suffix == "owl" else suffix):
         return found
-    raise InputError(
-        f"{path}: not the name of an RDF file. End it in .ttl, .nt, .nq, .trig, .rdf or .jsonld."
-    )
+    raise InputError(f"{path}: an RDF file's name ends in one of {', '.join(SUFFIXES)}.")
 
 
 def write(triples: pl.DataFrame | pl.LazyFrame, file: Path | IO[bytes]) -> None:

@@ -6,6 +6,7 @@ import io
 import lzma
 import zipfile
 import zlib
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -74,6 +75,12 @@ def read_bytes(path: Path) -> bytes:
         while unpacked.write(stream.read(_CHUNK)):
             _check_size(path, file.tell(), unpacked.tell())
     return unpacked.getvalue()
+
+
+def skip_mark(stream: io.BufferedReader) -> None:
+    """Windows editors start UTF-8 with a mark that parsers do not expect."""
+    if stream.peek(len(BOM_UTF8)).startswith(BOM_UTF8):
+        stream.read(len(BOM_UTF8))
 
 
 @contextmanager

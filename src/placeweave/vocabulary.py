@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from pyoxigraph import NamedNode
+
 
 @dataclass(frozen=True)
 class Namespace:
@@ -59,3 +61,11 @@ def expand(name: str) -> str:
     """The IRI behind `pw:Region`. Anything else comes back unchanged."""
     prefix, colon, local = name.partition(":")
     return PREFIXES[prefix] + local if colon and prefix in PREFIXES else name
+
+
+def is_iri(text: str) -> bool:
+    try:
+        NamedNode(text)
+    except ValueError:
+        return False
+    return True

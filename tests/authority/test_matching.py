@@ -323,3 +323,9 @@ def test_the_years_tell_which_dynasty_of_a_name_is_meant():
     row = {"name": "道原", "periods": ("宋",), "active": "1004"}
     namesakes = [{"name": "道原", "periods": (period,)} for period in ("北魏", "北宋")]
     assert accepted(row, *namesakes) == "r1"
+
+
+def test_the_heading_for_a_spirit_is_no_rival_to_the_person():
+    records = "Twain, Mark, 1835-1910 (Spirit)", "Twain, Mark, 1835-1910"
+    assert accepted(lived("Mark Twain", "1835", "1910"), *records) == "r1"
+    assert result("Twain, Mark (Spirit)", records[0]).candidates

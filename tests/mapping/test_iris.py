@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from placeweave.mapping import iris
 from placeweave.mapping.rules import Reference, Template
+from placeweave.vocabulary import is_iri
 
 pieces = st.sampled_from(
     [*"/:?#@[]%. <é中\x7f\ue000\ufffe\U0001f600a1", "//", "http://", "urn:", "%20", "[::1]", ":80"]
@@ -17,7 +18,7 @@ starts = st.sampled_from(["", "http://", "http://h/", "urn:"])
 @settings(max_examples=200)
 @given(st.lists(st.tuples(starts, near_iris).map("".join), min_size=10))
 def test_the_column_check_agrees_with_oxigraph(texts):
-    expected = [text if iris.is_valid(text) else None for text in texts]
+    expected = [text if is_iri(text) else None for text in texts]
     assert iris.resolved(pl.Series([*texts, None]), None).to_list() == [*expected, None]
 
 
@@ -27,7 +28,7 @@ def test_encoding_loses_nothing_and_is_safe(texts, ascii_only):
         texts, iris.encoded(pl.Series(texts), ascii_only=ascii_only), strict=True
     ):
         assert unquote(safe) == text
-        assert iris.is_valid(f"http://example.org/{safe}")
+        assert is_iri(f"http://example.org/{safe}")
         assert not set(safe) & set("/?#:&")
         assert safe.isascii() or not ascii_only
 
@@ -37,7 +38,7 @@ def test_encoding_loses_nothing_and_is_safe(texts, ascii_only):
 def test_a_template_that_goes_unchecked_is_valid_for_any_value(start, before, after, value):
     if iris.always_valid(Template.of(start, before, Reference("a"), after)):
         filled = iris.encoded(pl.Series([value]), ascii_only=False)[0]
-        assert iris.is_valid(start + before + filled + after)
+        assert is_iri(start + before + filled + after)
 
 
 def test_only_relative_values_get_the_base():

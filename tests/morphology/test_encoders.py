@@ -6,8 +6,9 @@ import pytest
 import torch
 from safetensors.torch import load_file, save_file
 
+from placeweave import devices
 from placeweave.errors import InputError
-from placeweave.morphology import devices, distilled
+from placeweave.morphology import distilled
 from placeweave.morphology.encoders import load_encoder, load_vae
 from placeweave.morphology.fidelity import agreement
 from placeweave.project.morphology import EncoderSettings

@@ -74,7 +74,7 @@ def test_integers_are_exact():
 
 
 def test_a_long_list_of_faults_is_cut_short():
-    with pytest.raises(InputError, match="and 995 more"):
+    with pytest.raises(InputError, match="and 990 more"):
         column_of(*["x"] * 1000).numbers("n")
 
 

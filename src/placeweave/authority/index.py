@@ -17,9 +17,10 @@ import polars as pl
 from numpy.typing import NDArray
 from rapidfuzz import fuzz
 
+from placeweave.arrays import Integers
 from placeweave.authority import identifiers, keys
 from placeweave.authority.names.scripts import plain
-from placeweave.authority.postings import Integers, Postings, entries
+from placeweave.authority.postings import Postings, entries
 from placeweave.authority.profiles import Profile, profile
 from placeweave.authority.records import Query, Record
 from placeweave.progress import progress
@@ -207,7 +208,8 @@ def _facts_of(asked: Profile) -> tuple[int, int, int]:
 
 def _file(chunks: Iterable[pl.DataFrame], lines: BinaryIO) -> tuple[NDArray[Any], Integers]:
     """Write the records' lines, and give the other two arrays."""
-    facts, postings = [np.empty(0, _FACTS)], [np.empty(0, np.int64)]
+    facts = [np.empty(0, _FACTS)]
+    postings: list[Integers] = [np.empty(0, np.int64)]
     count = 0
     with progress("Indexing records") as advance:
         for chunk in chunks:

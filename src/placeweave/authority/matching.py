@@ -25,6 +25,7 @@ KEPT_CANDIDATES = 10
 
 _BATCH = 500
 _NEGLIGIBLE = 0.01
+_SPIRIT = "(Spirit)"
 _DOUBTS = frozenset(name for name, clue in CLUES.items() if clue.doubt)
 # An identifier settles a difference in names, unless they have nothing in common.
 _DOUBTS_DESPITE_IDENTIFIER = frozenset(
@@ -101,7 +102,9 @@ def _ceiling(found: list[Finding]) -> float:
 
 
 def _cases(ours: Profile, records: Iterable[Record], rarity: Rarity) -> list[Case]:
-    distinct = {record.id: record for record in records}.values()
+    # A medium's works stand under a second heading, with the person's own name and dates.
+    alike = (r for r in records if _SPIRIT not in r.name or _SPIRIT in ours.source.name)
+    distinct = {record.id: record for record in alike}.values()
     cases = [(r, found) for r in distinct if (found := findings(ours, Profile(r), rarity))]
     bearers = [record for record, found in cases if _OTHER_NAME.isdisjoint(found[0].clues)]
     any_dated = any(record.birth or record.death for record in bearers)

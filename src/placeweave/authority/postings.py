@@ -9,8 +9,8 @@ from itertools import chain
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from placeweave.arrays import Floats, Integers
 from placeweave.authority.keys import FAMILY, Keys
 from placeweave.authority.names.rarity import PRIOR_RECORDS
 
@@ -19,9 +19,6 @@ MOST_POSTINGS = 40_000
 
 _RECORD_BITS = 28
 _RECORD_MASK = (1 << _RECORD_BITS) - 1
-
-Integers = NDArray[np.int64]
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from filelock import FileLock
 
 from placeweave.authority.identifiers import SCHEMES
 from placeweave.authority.links import UNNAMED, Link, Verdict
-from placeweave.errors import InputError
+from placeweave.errors import InputError, check_format
 from placeweave.files import cache_folder, digest, replacing
 from placeweave.sources.writing import as_text
 from placeweave.unpacking import read_text
@@ -79,8 +79,7 @@ def _load(path: Path) -> tuple[dict[str, Any], list[Link]]:
     try:
         metadata = dict(yaml.safe_load(header) or {})
         version = re.search(r"placeweave-format=(\d+)", str(metadata.get("other")))
-        if version and int(version[1]) > FORMAT:
-            raise InputError(f"{path} was written by a newer Placeweave. Upgrade to open it.")
+        check_format(path, int(version[1]) if version else FORMAT, FORMAT)
         prefixes = PREFIXES | metadata.get("curie_map", {})
         links = []
         rows = csv.DictReader(lines[len(comments) :], dialect="excel-tab", restval="")

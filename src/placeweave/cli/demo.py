@@ -34,4 +34,4 @@ def demo(
     from placeweave.web.server import serve
 
     project = Project.open(folder)
-    serve(Releases(project.releases), project.settings.serve.overridden(port=port))
+    serve(Releases(project.releases), project.settings.serve.changed(port=port))

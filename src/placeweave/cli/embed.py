@@ -58,7 +58,7 @@ def train(
     if output and not triples:
         raise InputError("A project keeps its runs in its runs folder. --output is for --triples.")
     with needs_extra("embed"):
-        from placeweave.workflows.embed import report, training
+        from placeweave.workflows.embed import training
 
     changes = {
         "model": model,
@@ -94,7 +94,7 @@ def train(
         ]
         print_table(header, ([run.label, *(run.summary[m] for m in _MEASURES)] for run in runs))
     for run in runs:
-        log.info("Report: %s", run.folder / report.REPORT)
+        log.info("Report: %s", run.report)
 
 
 @embed.command("predict")

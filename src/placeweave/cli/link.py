@@ -7,6 +7,7 @@ import typer
 from placeweave.cli.output import JsonFlag, print_json, print_table
 from placeweave.errors import CheckError, InputError
 from placeweave.progress import log
+from placeweave.text import counted
 
 app = typer.Typer()
 
@@ -82,7 +83,7 @@ def link(
         print_table(["status", "rows"], counts.items())
     if failed := [match for match in matches if match.status == "error"]:
         raise CheckError(
-            f"{len(failed):,} names could not be looked up: {failed[0].note}\n"
+            f"{counted(len(failed), 'name')} could not be looked up: {failed[0].note}\n"
             "Run the same command again to retry only those."
         )
 

@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from placeweave.progress import log
+from placeweave.text import counted
 
 app = typer.Typer()
 
@@ -27,4 +28,4 @@ def map_sources(
     from placeweave import mapping
 
     count = mapping.write(mapping.read(path), output, base=base, strict=strict)
-    log.info("Wrote %s triples to %s.", f"{count:,}", output)
+    log.info("Wrote %s to %s.", counted(count, "triple"), output)

@@ -103,9 +103,9 @@ def evaluate(
         holdout=quick or None,
         contrast=() if quick else None,
     )
-    report = run.folder / evaluation.REPORT
+
     if as_json:
-        print_json({"run": run.id, "report": report, **run.summary})
+        print_json({"run": run.id, "report": run.report, **run.summary})
         return
     rows = [
         {"split": name, "R² of": indicator, **by_model}
@@ -113,7 +113,7 @@ def evaluate(
         for indicator, by_model in by_indicator.items()
     ]
     print_rows("r2", rows, as_json=False)
-    log.info("%s. The report: %s", run.label, report)
+    log.info("%s. The report: %s", run.label, run.report)
 
 
 @morph.command()

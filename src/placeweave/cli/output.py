@@ -7,6 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
+from placeweave.text import printable
+
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object, not a table.")]
 
 
@@ -37,8 +39,6 @@ def print_rows(name: str, rows: Sequence[Mapping[str, object]], *, as_json: bool
 def _text(cell: object) -> str:
     if cell is None:
         return ""
-    text = str(cell)
     if isinstance(cell, float):
-        text = f"{cell:.4g}" if abs(cell) < 1000 else f"{cell:.0f}"
-    # Control characters in users' text would otherwise reach the terminal as commands.
-    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+        return f"{cell:.4g}" if abs(cell) < 1000 else f"{cell:.0f}"
+    return printable(str(cell))

@@ -38,7 +38,7 @@ def serve(
     from placeweave.web import server
 
     options = {"port": port, "host": host, "timeout": timeout, "prefix": prefix}
-    alone = ServeSettings().overridden(**options, services=service, authority=authority)
+    alone = ServeSettings().changed(**options, services=service, authority=authority)
     if files:
         server.serve_files(files, alone)
     elif authority and not Path(context.obj, PROJECT_FILE).exists():
@@ -47,7 +47,5 @@ def serve(
         project = Project.open(context.obj)
         if not authority and (own := project.settings.serve.authority):
             authority = str(project.path(own))
-        settings = project.settings.serve.overridden(
-            **options, services=service, authority=authority
-        )
+        settings = project.settings.serve.changed(**options, services=service, authority=authority)
         server.serve(Releases(project.releases), settings)

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from placeweave.embedding.graph import TRAIN, Floats, Graph, Ids, run_starts, runs_of
+from placeweave.arrays import Floats
+from placeweave.embedding.graph import TRAIN, Graph, Ids, run_starts, runs_of
 from placeweave.embedding.recipes import Recipe
 
 # A small graph gets smaller batches, or an epoch would be a handful of steps.

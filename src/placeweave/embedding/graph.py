@@ -14,7 +14,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 Ids = NDArray[np.integer]
-Floats = NDArray[np.floating]
 
 TRAIN, VALID, TEST = range(3)
 

@@ -8,7 +8,8 @@ from typing import Protocol
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from placeweave.embedding.graph import TRAIN, Floats, Graph, Ids
+from placeweave.arrays import Floats
+from placeweave.embedding.graph import TRAIN, Graph, Ids
 
 Weights = Mapping[str, Floats]
 

@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.sparse import coo_array, csr_array
 
-from placeweave.embedding.graph import Floats, Ids
+from placeweave.arrays import Floats
+from placeweave.embedding.graph import Ids
 
 _SEARCHES_AT_ONCE = 64
 

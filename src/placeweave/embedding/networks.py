@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from placeweave.devices import has_bfloat16
 from placeweave.embedding.models import KERNEL, NORM_EPSILON, image_shape
 from placeweave.embedding.recipes import Recipe
 
@@ -114,10 +115,3 @@ class ConvENetwork(Network):
 
 
 NETWORKS = {"ComplEx": ComplExNetwork, "ConvE": ConvENetwork}
-
-
-def has_bfloat16(device: torch.device) -> bool:
-    """Whether the hardware multiplies in bfloat16. Emulating it is slower than float32."""
-    if device.type == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))

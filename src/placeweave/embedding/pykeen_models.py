@@ -9,7 +9,8 @@ from pykeen.models import ERModel, Model, model_resolver
 from pykeen.triples import TriplesFactory
 from torch import Tensor
 
-from placeweave.embedding.graph import TRAIN, Floats, Graph, Ids
+from placeweave.arrays import Floats
+from placeweave.embedding.graph import TRAIN, Graph, Ids
 from placeweave.embedding.models import Weights
 from placeweave.embedding.recipes import Recipe
 from placeweave.errors import InputError, suggestion

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from placeweave.embedding.graph import Floats, Graph, Ids, runs_of
+from placeweave.arrays import Floats
+from placeweave.embedding.graph import Graph, Ids, runs_of
 from placeweave.embedding.models import Scorer
 from placeweave.errors import CheckError
 

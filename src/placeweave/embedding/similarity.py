@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from placeweave.embedding.graph import Floats, Ids
+from placeweave.arrays import Floats
+from placeweave.embedding.graph import Ids
 from placeweave.embedding.models import rows
 from placeweave.embedding.ranking import Ranking, best, score_rows
 

@@ -5,9 +5,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from placeweave.arrays import Floats
+from placeweave.devices import has_bfloat16
 from placeweave.embedding.batches import Batch, Tile, padding
-from placeweave.embedding.graph import Floats, Ids
-from placeweave.embedding.networks import Network, has_bfloat16
+from placeweave.embedding.graph import Ids
+from placeweave.embedding.networks import Network
 from placeweave.embedding.recipes import Recipe
 
 _EPSILON = 1e-10

@@ -16,7 +16,7 @@ from placeweave.embedding.models import FAST_MODELS, Scorer, Weights
 from placeweave.embedding.ranking import Ranking, best, score_rows
 from placeweave.embedding.recipes import Recipe
 from placeweave.embedding.similarity import Vectors
-from placeweave.errors import InputError, needs_extra
+from placeweave.errors import InputError, check_format, needs_extra
 
 if TYPE_CHECKING:
     from pykeen.models import Model
@@ -86,8 +86,7 @@ class TrainedModel:
     def load(cls, folder: Path) -> Self:
         try:
             names = json.loads((folder / NAMES).read_bytes())
-            if names["format"] > FORMAT:
-                raise InputError(f"{folder} was written by a newer Placeweave. Upgrade to open it.")
+            check_format(folder, names["format"], FORMAT)
             arrays = load_file(folder / TRIPLES)
             graph = Graph(
                 entities=names["entities"],

@@ -12,12 +12,13 @@ import torch
 from safetensors import safe_open
 from safetensors.torch import save_file
 
+from placeweave.devices import named_device
 from placeweave.embedding.evaluation import Validation
 from placeweave.embedding.graph import TEST, Graph
 from placeweave.embedding.learners import FastLearner, Learner
 from placeweave.embedding.models import FAST_MODELS, Weights
 from placeweave.embedding.recipes import Recipe
-from placeweave.errors import InputError
+from placeweave.errors import check_format
 from placeweave.files import replacing
 from placeweave.progress import log, progress
 
@@ -70,7 +71,7 @@ def train(
     deadline = start + (math.inf if seconds is None else seconds)
     validation = Validation(graph)
     torch.manual_seed(recipe.seed)
-    learner = _learner(graph, recipe, visits or {}, _device(device))
+    learner = _learner(graph, recipe, visits or {}, named_device(device))
     training = Training()
     if checkpoint and checkpoint.exists():
         training = _resume(checkpoint, learner)
@@ -126,15 +127,6 @@ def _learner(
     return PykeenLearner(graph, recipe, visits, device)
 
 
-def _device(name: str) -> torch.device:
-    if name == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    try:
-        return torch.zeros(1, device=name).device
-    except (RuntimeError, AssertionError) as error:
-        raise InputError(f'PyTorch cannot use the device "{name}" here. Try "cpu".') from error
-
-
 def _save(path: Path, learner: Learner, training: Training) -> None:
     best = {_BEST + name: torch.from_numpy(array) for name, array in training.weights.items()}
     curve = json.dumps([asdict(epoch) for epoch in training.curve])
@@ -145,8 +137,7 @@ def _save(path: Path, learner: Learner, training: Training) -> None:
 def _resume(path: Path, learner: Learner) -> Training:
     with safe_open(path, "pt") as file:
         metadata, tensors = file.metadata(), {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-    if int(metadata["format"]) > CHECKPOINT_FORMAT:
-        raise InputError(f"{path} was written by a newer Placeweave. Upgrade, or remove it.")
+    check_format(path, int(metadata["format"]), CHECKPOINT_FORMAT)
     learner.restore(tensors)
     best = {
         name.removeprefix(_BEST): tensor.numpy().copy()

@@ -10,13 +10,13 @@ import polars as pl
 
 from placeweave import triples
 from placeweave.errors import InputError
-from placeweave.mapping import iris
 from placeweave.mapping.distinct import distinct
 from placeweave.mapping.json_records import from_json
 from placeweave.mapping.records import Records, exploded, from_file, from_frame
 from placeweave.mapping.rules import Join, Mapping, Rule, Source, Value, references
 from placeweave.mapping.terms import Terms, texts
 from placeweave.progress import progress
+from placeweave.vocabulary import is_iri
 
 SLICE_ROWS = 100_000
 
@@ -39,7 +39,7 @@ def run(
         strict: Whether an invalid IRI stops the run, as it always does in RML-Core. Otherwise
             its triples are skipped and reported.
     """
-    if base is not None and not iris.is_valid(base):
+    if base is not None and not is_iri(base):
         raise InputError(f'The base "{base}" is not an IRI. Write one like https://example.org/.')
     terms = Terms(base, strict or mapping.core)
     names = mapping.references()

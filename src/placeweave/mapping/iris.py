@@ -4,9 +4,9 @@ from functools import cache
 from urllib.parse import quote
 
 import polars as pl
-import pyoxigraph as ox
 
 from placeweave.mapping.rules import Reference, Template, Value
+from placeweave.vocabulary import is_iri
 
 _UNRESERVED = r"A-Za-z0-9._~\-"
 # RFC 3987's ucschar.
@@ -30,14 +30,6 @@ def encoded(texts: pl.Series, *, ascii_only: bool) -> pl.Series:
     return texts.str.replace_many({c: quote(c, safe="") for c in characters})
 
 
-def is_valid(text: str) -> bool:
-    try:
-        ox.NamedNode(text)
-    except ValueError:
-        return False
-    return True
-
-
 @cache
 def always_valid(value: Value) -> bool:
     """Whether a template gives a valid IRI whatever encoded values are put in it."""
@@ -47,7 +39,7 @@ def always_valid(value: Value) -> bool:
     past_the_host = isinstance(start, str) and "/" in start.partition("://")[2]
     # "x" is no hexadecimal digit, so it exposes a "%" that a value would have to complete.
     sample = "".join(part if isinstance(part, str) else "x" for part in value.parts)
-    return (past_the_host or value == Template.of(sample)) and is_valid(sample)
+    return (past_the_host or value == Template.of(sample)) and is_iri(sample)
 
 
 def resolved(texts: pl.Series, base: str | None) -> pl.Series:
@@ -55,6 +47,6 @@ def resolved(texts: pl.Series, base: str | None) -> pl.Series:
     if base:
         texts = texts.zip_with(texts.str.contains(_SCHEME).fill_null(True), base + texts)
     unusual = texts.filter(~texts.str.contains(_USUAL)).unique()
-    if invalid := [text for text in unusual if not is_valid(text)]:
+    if invalid := [text for text in unusual if not is_iri(text)]:
         return texts.set(texts.is_in(invalid).fill_null(False), None)
     return texts

@@ -3,31 +3,23 @@
 import numpy as np
 import polars as pl
 
+from placeweave import datatypes
 from placeweave.vocabulary import XSD
 
-_INTEGER = r"[+-]?[0-9]+"
-_DECIMAL = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)"
-_DOUBLE = rf"{_DECIMAL}(?:[eE]{_INTEGER})?|[+-]?INF|NaN"
-_YEAR = r"-?(?:[1-9][0-9]{4,}|[0-9]{4})"
-_MONTH = rf"{_YEAR}-(?:0[1-9]|1[0-2])"
-_DATE = rf"{_MONTH}-(?:0[1-9]|[12][0-9]|3[01])"
-_TIME = r"(?:[01][0-9]|2[0-4]):[0-5][0-9]:[0-5][0-9](?:\.[0-9]+)?"
-_ZONE = r"(?:Z|[+-][01][0-9]:[0-5][0-9])?"
-
-INTEGERS = (XSD.integer, XSD.int, XSD.long, XSD.short, XSD.nonNegativeInteger, XSD.positiveInteger)
-
+INTEGERS = tuple(XSD[name] for name in datatypes.INTEGERS)
+_EXAMPLES = {
+    **dict.fromkeys(("integer", "int", "long", "short"), "42"),
+    **dict.fromkeys(("decimal", "double", "float"), "3.7"),
+    "boolean": "true",
+    "gYear": "0907",
+    "gYearMonth": "1905-07",
+    "date": "1905-07-31",
+    "dateTime": "1905-07-31T14:30:00",
+}
 # The pattern of each datatype that is checked, and an example to show.
-FORMS = {
-    **dict.fromkeys(INTEGERS, (_INTEGER, "42")),
-    **dict.fromkeys((XSD.double, XSD.float), (_DOUBLE, "3.7")),
+FORMS = {XSD[name]: (datatypes.FORMS[name], example) for name, example in _EXAMPLES.items()} | {
     XSD.nonNegativeInteger: (r"\+?[0-9]+|-0+", "42"),
     XSD.positiveInteger: (r"\+?0*[1-9][0-9]*", "42"),
-    XSD.decimal: (_DECIMAL, "3.7"),
-    XSD.boolean: ("true|false|1|0", "true"),
-    XSD.gYear: (_YEAR + _ZONE, "0907"),
-    XSD.gYearMonth: (_MONTH + _ZONE, "1905-07"),
-    XSD.date: (_DATE + _ZONE, "1905-07-31"),
-    XSD.dateTime: (f"{_DATE}T{_TIME}{_ZONE}", "1905-07-31T14:30:00"),
 }
 
 # BCP 47, less the primary subtags of four letters or more, of which none is registered.

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from textwrap import indent
 
 import polars as pl
 
@@ -13,7 +14,7 @@ from placeweave.mapping.records import Records
 from placeweave.mapping.rules import Kind, Reference, Template, TermMap, Value, constant, references
 from placeweave.progress import log
 from placeweave.sources import ROW
-from placeweave.vocabulary import compact
+from placeweave.vocabulary import compact, is_iri
 
 
 def texts(value: Value, records: Records, kind: Kind = "Literal") -> pl.Series:
@@ -51,9 +52,7 @@ class _Faults:
             self.shown.append(records.where(row, name) + (f': "{text:.200}"' if text else ""))
 
     def __str__(self) -> str:
-        more = self.count - len(self.shown)
-        lines = listing(f"  {line}" for line in self.shown)
-        return lines + (f"\n  ... and {more:,} more." if more else "")
+        return indent(listing(self.shown, self.count), "  ")
 
 
 @dataclass
@@ -127,7 +126,7 @@ class Terms:
             _require(LANGUAGE_TAG, "a language tag", advice, records, value, tags)
             language = pl.lit(tags)
         elif value := term_map.datatype:
-            if not ((datatype := constant(value)) and iris.is_valid(datatype)):
+            if not ((datatype := constant(value)) and is_iri(datatype)):
                 names = texts(value, records, "IRI")
                 datatype = self._iris(names, value, term_map, records, strict=True)
             if isinstance(datatype, str) and datatype in INTEGERS:

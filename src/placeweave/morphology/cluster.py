@@ -9,8 +9,8 @@ from itertools import islice
 import numpy as np
 from distributed import Client, Future, KilledWorker
 
+from placeweave.arrays import Floats
 from placeweave.errors import InputError, PlaceweaveError
-from placeweave.morphology.arrays import Floats
 from placeweave.morphology.encoders import load_encoder
 from placeweave.morphology.latents import Batches, Encoding
 from placeweave.morphology.lattice import Windows

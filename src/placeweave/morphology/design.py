@@ -7,8 +7,8 @@ from itertools import combinations, product
 
 import numpy as np
 
+from placeweave.arrays import Flags, Integers
 from placeweave.errors import InputError
-from placeweave.morphology.arrays import Flags, Integers
 from placeweave.morphology.lattice import Windows
 from placeweave.morphology.neighbourhoods import Neighbourhoods
 from placeweave.morphology.splits import Folds, Split

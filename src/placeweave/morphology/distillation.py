@@ -6,8 +6,8 @@ import numpy as np
 import shapely
 import torch
 
-from placeweave.morphology.arrays import Floats, Pictures
-from placeweave.morphology.devices import best_device, mixed_precision
+from placeweave.arrays import Floats, Pictures
+from placeweave.devices import best_device, mixed_precision
 from placeweave.morphology.distilled import DistilledNetwork
 from placeweave.morphology.footprints import Footprints, centroids
 from placeweave.morphology.lattice import Windows

@@ -12,7 +12,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn.functional import silu
 
-from placeweave.errors import InputError
+from placeweave.errors import InputError, check_format
 from placeweave.files import replacing
 
 WEIGHTS = Path(__file__).with_suffix(".safetensors")
@@ -62,8 +62,7 @@ def load(path: Path = WEIGHTS) -> DistilledNetwork:
     try:
         with safe_open(path, "pt") as file:
             version = int((file.metadata() or {}).get("placeweave-format", FORMAT))
-        if version > FORMAT:
-            raise InputError(f"{path} comes from a newer Placeweave. Upgrade to read it.")
+        check_format(path, version, FORMAT)
         network.load_state_dict(load_file(path))
     except (SafetensorError, RuntimeError, OSError) as error:
         raise InputError(

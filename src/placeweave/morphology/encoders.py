@@ -11,11 +11,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from placeweave.arrays import Floats, Pictures
+from placeweave.devices import best_device, mixed_precision
 from placeweave.errors import InputError
 from placeweave.files import sha256
 from placeweave.morphology import distilled
-from placeweave.morphology.arrays import Floats, Pictures
-from placeweave.morphology.devices import best_device, mixed_precision
 from placeweave.project.morphology import EncoderSettings
 
 

@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from scipy.ndimage import gaussian_filter
 
+from placeweave.arrays import Floats, Pictures
+from placeweave.devices import best_device
 from placeweave.errors import InputError
-from placeweave.morphology.arrays import Floats, Pictures
-from placeweave.morphology.devices import best_device
 from placeweave.morphology.encoders import load_vae, vae_input
 from placeweave.progress import progress
 

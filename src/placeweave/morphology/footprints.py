@@ -10,8 +10,7 @@ import shapely
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from placeweave.morphology.arrays import Flags, Floats, Geometries, Integers
-from placeweave.morphology.lattice import Bounds
+from placeweave.arrays import Bounds, Flags, Floats, Geometries, Integers
 
 NEIGHBOURS_FOR_FLOORS = 7
 

@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 from sklearn.cluster import KMeans
 from sklearn.preprocessing import StandardScaler, normalize
 
-from placeweave.morphology.arrays import Floats, Integers
+from placeweave.arrays import Floats, Integers
 from placeweave.morphology.lattice import Windows
 
 QUANTILES = np.array([0.05, 0.25, 0.5, 0.75, 0.95])

@@ -6,9 +6,10 @@ import numpy as np
 import shapely
 from scipy.special import entr
 
-from placeweave.morphology.arrays import Flags, Floats, Geometries, Integers, ratio
+from placeweave.arrays import Flags, Floats, Geometries, Integers
 from placeweave.morphology.lattice import Windows
 from placeweave.morphology.overlay import NEGLIGIBLE_AREA, Overlay
+from placeweave.morphology.unknowns import ratio
 from placeweave.project.morphology import NOISE
 
 LEAST_COVER = 0.5

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.lib.format import open_memmap
 
-from placeweave.morphology.arrays import Floats, Integers
+from placeweave.arrays import Floats, Integers
 from placeweave.morphology.neighbourhoods import Neighbourhoods
 
 

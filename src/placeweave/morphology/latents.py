@@ -19,9 +19,9 @@ import numpy as np
 from filelock import FileLock
 from numpy.lib import format as npy
 
+from placeweave.arrays import Floats
 from placeweave.errors import InputError
 from placeweave.files import cache_folder, flush
-from placeweave.morphology.arrays import Floats
 from placeweave.morphology.encoders import Encoder, identity, load_encoder
 from placeweave.morphology.footprints import Footprints
 from placeweave.morphology.lattice import Windows

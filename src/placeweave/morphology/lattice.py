@@ -7,12 +7,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from placeweave.arrays import Bounds, Flags, Floats, Integers
 from placeweave.errors import InputError
-from placeweave.morphology.arrays import Flags, Floats, Integers
 
 MAX_WINDOWS = 16_000_000
-
-Bounds = tuple[float, float, float, float]
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,10 +14,11 @@ import numpy as np
 import shapely
 from scipy.spatial import KDTree
 
-from placeweave.morphology.arrays import Flags, Floats, Geometries, ratio
+from placeweave.arrays import Flags, Floats, Geometries
 from placeweave.morphology.footprints import Footprints, centroids
 from placeweave.morphology.lattice import Windows
 from placeweave.morphology.overlay import NEGLIGIBLE_AREA, Overlay
+from placeweave.morphology.unknowns import ratio
 
 FLOOR_METRES = 3.0
 HIGH_RISE_FLOORS = 10

@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from sklearn.linear_model import Ridge as RidgeRegression
 from sklearn.model_selection import ParameterSampler
 
+from placeweave.arrays import Floats, Integers
 from placeweave.morphology import networks, training
-from placeweave.morphology.arrays import Floats, Integers, known_mean, known_variance
 from placeweave.morphology.inputs import Inputs
 from placeweave.morphology.splits import Split
+from placeweave.morphology.unknowns import known_mean, known_variance
 from placeweave.project.morphology import ModelName, TrainingSettings
 
 Weights = dict[str, NDArray[Any]]

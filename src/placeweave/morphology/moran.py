@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.signal import fftconvolve
 
-from placeweave.morphology.arrays import Floats
+from placeweave.arrays import Floats
 from placeweave.morphology.lattice import Windows
 
 

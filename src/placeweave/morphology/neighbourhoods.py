@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from placeweave.morphology.arrays import Flags, Floats, Integers, ratio
+from placeweave.arrays import Flags, Floats, Integers
 from placeweave.morphology.lattice import Windows
+from placeweave.morphology.unknowns import ratio
 
 LEAST_KNOWN = 0.25
 """The share of a neighbourhood's windows that must have a value for their mean to count."""

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 import shapely
 
-from placeweave.morphology.arrays import Flags, Floats, Geometries, Integers
+from placeweave.arrays import Flags, Floats, Geometries, Integers
 from placeweave.morphology.lattice import Windows
 
 Total = Callable[[Floats | Flags | float], Floats]

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from placeweave.morphology.arrays import known_mean, known_variance, ratio
 from placeweave.morphology.inputs import Inputs
 from placeweave.morphology.metrics import METRICS
 from placeweave.morphology.models import Model
 from placeweave.morphology.splits import Split
+from placeweave.morphology.unknowns import known_mean, known_variance, ratio
 from placeweave.project.morphology import MorphSettings
 
 

@@ -9,15 +9,16 @@ import numpy as np
 import shapely
 from safetensors.numpy import load_file
 
+from placeweave.arrays import Floats
 from placeweave.errors import InputError
 from placeweave.morphology import latents, metrics
-from placeweave.morphology.arrays import Floats, known_mean
 from placeweave.morphology.footprints import Footprints
 from placeweave.morphology.inputs import Inputs
 from placeweave.morphology.lattice import Windows
 from placeweave.morphology.models import Model
 from placeweave.morphology.neighbourhoods import Neighbourhoods
 from placeweave.morphology.trials import weights_file
+from placeweave.morphology.unknowns import known_mean
 from placeweave.morphology.windows import select
 from placeweave.project.morphology import ModelName, MorphSettings
 

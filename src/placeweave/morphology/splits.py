@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import maximum_filter
 
-from placeweave.morphology.arrays import Flags, Integers
+from placeweave.arrays import Flags, Integers
 from placeweave.morphology.lattice import Windows
 from placeweave.project.morphology import SplitName
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from placeweave.morphology.arrays import Floats, Integers, known_mean
+from placeweave.arrays import Floats, Integers
 from placeweave.morphology.design import Design
 from placeweave.morphology.indicators import Indicator, noise
 from placeweave.morphology.inputs import Inputs
@@ -14,6 +14,7 @@ from placeweave.morphology.models import Model
 from placeweave.morphology.moran import morans_i
 from placeweave.morphology.neighbourhoods import Neighbourhoods
 from placeweave.morphology.trials import Trial, run_trial
+from placeweave.morphology.unknowns import known_mean
 from placeweave.progress import log
 from placeweave.project.morphology import ModelName, SplitName
 

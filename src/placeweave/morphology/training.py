@@ -8,9 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from placeweave.morphology.arrays import Floats, Integers, known_mean
-from placeweave.morphology.devices import best_device, mixed_precision
+from placeweave.arrays import Floats, Integers
+from placeweave.devices import best_device, mixed_precision
 from placeweave.morphology.splits import Split
+from placeweave.morphology.unknowns import known_mean
 from placeweave.progress import progress
 from placeweave.project.morphology import TrainingSettings
 

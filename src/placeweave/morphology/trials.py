@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
+from placeweave.arrays import Floats, Integers
 from placeweave.files import replacing
-from placeweave.morphology.arrays import Floats, Integers, known_mean, known_variance, ratio
 from placeweave.morphology.inputs import Inputs
 from placeweave.morphology.models import Model
 from placeweave.morphology.splits import Split
+from placeweave.morphology.unknowns import known_mean, known_variance, ratio
 from placeweave.progress import log
 from placeweave.project.morphology import ModelName
 

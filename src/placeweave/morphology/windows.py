@@ -8,7 +8,7 @@ import numpy as np
 from rasterio.features import rasterize
 from rasterio.transform import Affine
 
-from placeweave.morphology.arrays import Integers, Pictures
+from placeweave.arrays import Integers, Pictures
 from placeweave.morphology.footprints import Footprints
 from placeweave.morphology.lattice import Windows
 from placeweave.morphology.overlay import NEGLIGIBLE_AREA, Overlay

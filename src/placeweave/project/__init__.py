@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -56,6 +57,10 @@ class Project:
     def path(self, name: str) -> Path:
         """A data file that the project file names."""
         return self.folder / Path(self.settings.data).expanduser() / name.replace("\\", "/")
+
+    def name_of(self, file: Path) -> str:
+        """The name that `path` takes back to a data file."""
+        return Path(os.path.relpath(file, self.path("."))).as_posix()
 
     def own_files(self, folder: Folder, *suffixes: str) -> list[Path]:
         """The project's additions to one of the four built-in folders."""

@@ -4,11 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 
-from placeweave.project.settings import Settings
+from placeweave.project.settings import NotNegative, Positive, Seed, Settings
 
 Layer = Literal["contemporary", "historical", "combined"]
-
-_Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
 class EmbedSettings(Settings):
@@ -18,19 +16,19 @@ class EmbedSettings(Settings):
     """`default` or `paper`. It gives the settings that are left out below."""
     dimensions: Annotated[int, Field(gt=0, le=4096)] | None = None
     """The length of a vector."""
-    rate: _Positive | None = None
+    rate: Positive | None = None
     """The learning rate."""
-    regularisation: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
+    regularisation: NotNegative | None = None
     """The weight of ComplEx's N3 penalty, before it is divided by the triples per entity."""
     epochs: PositiveInt | None = None
     """The most passes over the training triples."""
     patience: NonNegativeInt | None = None
     """Stop after this many epochs without a better validation MRR; 0 for never."""
-    max_seconds: _Positive | None = None
+    max_seconds: Positive | None = None
     """A budget for training and scoring, shared among the models that one command trains."""
-    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    seed: Seed = 0
     """For the split and for training."""
-    split: tuple[_Positive, _Positive, _Positive] = (8, 1, 1)
+    split: tuple[Positive, Positive, Positive] = (8, 1, 1)
     """The shares of training, validation and test triples."""
     device: str = "auto"
     """A PyTorch device, such as `cpu` or `cuda:1`. `auto` takes a GPU if there is one."""

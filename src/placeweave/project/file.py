@@ -10,7 +10,7 @@ from placeweave.project.embedding import EmbedSettings
 from placeweave.project.linking import LinkSettings
 from placeweave.project.morphology import MorphSettings
 from placeweave.project.serving import ServeSettings
-from placeweave.project.settings import Iri, Language, Settings
+from placeweave.project.settings import Iri, Language, NotNegative, Settings
 from placeweave.project.sources import SourceSettings
 from placeweave.project.tables import OneOrMore, TableSettings, Text
 
@@ -45,7 +45,7 @@ class RegionSettings(Settings):
     """The projection, in metres, of the grid and of distances. By default, the area's UTM zone."""
     zones: str | None = None
     """A source of kind `zone` whose polygons replace the grid."""
-    near: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 500
+    near: NotNegative = 500
     """The distance in metres within which regions are near, and business areas serve them."""
 
 

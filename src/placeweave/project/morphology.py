@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from placeweave.project.settings import Settings
+from placeweave.project.settings import NotNegative, Positive, Seed, Settings
 from placeweave.project.tables import OneOrMore, TableSettings, Text
 
 EncoderName = Literal["distilled", "sd-vae"]
@@ -15,7 +16,7 @@ ModelName = Literal["ridge", "xgboost", "mlp", "latent-cnn"]
 SplitName = Literal["blocks", "groups", "random"]
 Measure = Literal["count", "density", "sum", "mean", "shannon", "share"]
 
-Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
 Count = Annotated[int, Field(ge=1)]
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -37,7 +38,7 @@ class FootprintSettings(TableSettings):
 class GapSettings(TableSettings):
     """Places where the footprints are missing. No window that overlaps one is used."""
 
-    margin: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0
+    margin: NotNegative = 0
     """Widens each place on every side, which makes a square of a point."""
 
 
@@ -85,7 +86,7 @@ class TrainingSettings(Settings):
     """Windows in each step."""
     learning_rate: Positive = 1e-3
     """AdamW's rate after the warm-up."""
-    weight_decay: Annotated[float, Field(ge=0)] = 1e-4
+    weight_decay: NotNegative = 1e-4
     """AdamW's weight decay."""
     convolutions: Count = 1
     """Convolutions in each of the Latent-CNN's four stages."""
@@ -191,12 +192,19 @@ class MorphSettings(Settings):
     """Whether to test on the first fold alone."""
     form_types: Annotated[int, Field(ge=1, le=50)] = 8
     """The number of clusters of form."""
-    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    seed: Seed = 0
     """Fixes the folds, the noise target and the models' starting weights."""
 
     def training_under(self, split: SplitName) -> TrainingSettings:
         turns = split == "blocks" if self.training.turns is None else self.training.turns
         return self.training.model_copy(update={"turns": turns})
+
+    def files(self, resolve: Callable[[str], Path]) -> list[Path]:
+        """Every file that the study reads."""
+        shares = [one.per for one in self.indicators if isinstance(one.per, QuantitySettings)]
+        quantities = [*self.indicators, *shares]
+        tables = [self.footprints, self.gaps, *quantities, *(one.extent for one in quantities)]
+        return [file for table in tables if table for file in table.files(resolve)]
 
     @property
     def tested_folds(self) -> int:

@@ -1,8 +1,7 @@
 """The `[serve]` table of the project file."""
 
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, field_validator
 
-from placeweave.errors import InputError
 from placeweave.project.settings import Settings
 
 _URL = r"^https?://[^\s/;,'\"]+(/\S*)?$"
@@ -48,14 +47,3 @@ class ServeSettings(Settings):
     @classmethod
     def _one_leading_slash(cls, prefix: str) -> str:
         return f"/{prefix.strip('/')}".rstrip("/")
-
-    def overridden(self, **options: object) -> "ServeSettings":
-        """These settings, with the command line's options in their place where those are given."""
-        given = {name: value for name, value in options.items() if value is not None}
-        try:
-            return ServeSettings.model_validate(dict(self) | given)
-        except ValidationError as error:
-            problem = error.errors()[0]
-            raise InputError(
-                f"--{problem['loc'][0]} {problem['input']}: {problem['msg']}."
-            ) from None

@@ -6,7 +6,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from placeweave.errors import suggestion
 from placeweave.project.kinds import KINDS
-from placeweave.project.settings import Iri, Language, Pattern, Settings
+from placeweave.project.settings import Iri, Language, NotNegative, Pattern, Settings
 from placeweave.project.tables import OneOrMore, TableSettings, Text
 
 GROUP_NAMES = (
@@ -116,7 +116,7 @@ class SourceSettings(TableSettings):
     """The tagger whose tags settle a record on which the others disagree."""
     zones: str | None = None
     """The source of the zones by which rows are counted, if not the project's regions."""
-    above: Annotated[float, Field(ge=0)] | None = None
+    above: NotNegative | None = None
     """Two regions are linked when their count exceeds this: by default 5 for commuting, else 0."""
     counts: bool = True
     """Whether each pair's count is kept, as a flow node."""

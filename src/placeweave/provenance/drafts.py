@@ -1,6 +1,5 @@
 """The one writer of runs. A run is a draft until it is finished, and then appears all at once."""
 
-import hashlib
 import json
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -16,7 +15,7 @@ from filelock import FileLock, Timeout
 
 from placeweave import triples
 from placeweave.errors import InputError
-from placeweave.files import flush, replacing
+from placeweave.files import digest, flush, replacing
 from placeweave.provenance.metadata import Score, describe
 from placeweave.provenance.runs import METADATA, RECORD, RESULTS, Run
 
@@ -35,11 +34,13 @@ class Plan:
     seed: int
     settings: Mapping[str, Any] = field(default_factory=dict)
     """JSON values. Nested tables become dotted names in RDF."""
+    inputs: Mapping[str, str] = field(default_factory=dict)
+    """As in `Run`."""
 
     @property
     def key(self) -> str:
-        parts = [self.stage, self.base, self.facts_hash, self.seed, self.settings]
-        return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:12]
+        read = self.facts_hash, self.inputs
+        return digest(self.stage, self.base, read, self.seed, self.settings)[:12]
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,7 @@ class Draft:
             settings={**self.plan.settings, "seed": self.plan.seed},
             summary=dict(summary or {}),
             published=sorted({*published, *vectors}),
+            inputs=dict(self.plan.inputs),
         )
         metadata = describe(
             run,

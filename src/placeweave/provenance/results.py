@@ -15,12 +15,22 @@ def nodes(
 
     `properties` gives each property's term. A null gives no triple.
     """
-    node = triples.iri(pl.lit(f"{under}/") + pl.int_range(1, pl.len() + 1).cast(pl.String))
-    constants = {RDF.type: kind, PROV.wasGeneratedBy: run}
-    terms = {p: pl.lit(triples.term(o)) for p, o in constants.items()} | dict(properties)
-    columns = {triples.term(p): o for p, o in terms.items()}
-    wide = table.with_columns(s=node, **columns).select("s", *columns)
-    return wide.unpivot(index="s", variable_name="p", value_name="o").drop_nulls()
+    node = pl.lit(f"{under}/") + pl.int_range(1, pl.len() + 1).cast(pl.String)
+    own = (RDF.type, constant(kind)), (PROV.wasGeneratedBy, constant(run))
+    return described(table, *own, *properties.items(), subject=node)
+
+
+def described(
+    table: pl.DataFrame, *statements: tuple[str, pl.Expr], subject: pl.Expr | None = None
+) -> pl.DataFrame:
+    """Each property and term, said of each row's `subject`, which by default is its `iri`."""
+    rows = table.with_columns(s=triples.iri(pl.col("iri") if subject is None else subject))
+    frames = (rows.select("s", p=constant(p), o=term) for p, term in statements)
+    return pl.concat(frames).drop_nulls()
+
+
+def constant(iri: str) -> pl.Expr:
+    return pl.lit(triples.term(iri))
 
 
 def predictions(run: str, table: pl.DataFrame, *, name: str = "prediction") -> pl.DataFrame:
@@ -42,7 +52,7 @@ def vector_rows(entities: pl.Series) -> pl.DataFrame:
     """The row of each entity in the run's vector file, counted from 0, from their IRIs in order."""
     return entities.to_frame("entity").select(
         s=triples.iri(pl.col("entity")),
-        p=pl.lit(triples.term(PW.vectorRow)),
+        p=constant(PW.vectorRow),
         o=integer(pl.int_range(pl.len())),
     )
 

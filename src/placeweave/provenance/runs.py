@@ -1,16 +1,19 @@
 """Finished runs, as they lie in a project's `runs` folder."""
 
 import json
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from placeweave.errors import InputError
+from placeweave.errors import InputError, check_format
+from placeweave.files import sha256
 
 FORMAT = 1
 RECORD = "run.json"
 METADATA = "metadata.nt"
 RESULTS = "results.nt"
+REPORT = "report.html"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +36,16 @@ class Run:
     """What the stage wants to know of the run later, in a form of its own."""
     published: list[str]
     """The files that a release carries, relative to the folder."""
+    inputs: dict[str, str] = field(default_factory=dict)
+    """The SHA-256 of each data file that it read beside the facts, by its name in the project."""
+
+    def changed_inputs(self, resolve: Callable[[str], Path]) -> list[str]:
+        """Those of `inputs` that are gone, or no longer what the run read."""
+        return [
+            name
+            for name, checksum in self.inputs.items()
+            if not resolve(name).is_file() or sha256(resolve(name)) != checksum
+        ]
 
     @property
     def metadata_file(self) -> Path:
@@ -43,6 +56,10 @@ class Run:
     def results_file(self) -> Path:
         """N-Triples for the graph that the run's IRI names."""
         return self.folder / RESULTS
+
+    @property
+    def report(self) -> Path:
+        return self.folder / REPORT
 
     @property
     def files(self) -> list[Path]:
@@ -59,11 +76,7 @@ def read_run(folder: Path) -> Run:
     path = folder / RECORD
     try:
         record = dict(json.loads(path.read_bytes()))
-        if (version := record.pop("format")) > FORMAT:
-            raise InputError(
-                f"{path} has format {version}, and this Placeweave reads up to {FORMAT}. "
-                "Upgrade Placeweave."
-            )
+        check_format(path, record.pop("format"), FORMAT)
         return Run(folder=folder, **record)
     except (ValueError, TypeError, KeyError) as error:
         raise InputError(

@@ -11,11 +11,10 @@ import polars as pl
 import shapely
 
 from placeweave import mapping, triples
-from placeweave.mapping.iris import is_valid
 from placeweave.publish import dumps
 from placeweave.store.entities import having
 from placeweave.store.releases import Release
-from placeweave.vocabulary import LA, OWL, SKOS
+from placeweave.vocabulary import LA, OWL, SKOS, is_iri
 
 VOID_PATH = "/.well-known/void"
 LINKS: tuple[str, ...] = (LA.equivalent, OWL.sameAs, SKOS.exactMatch, SKOS.closeMatch)
@@ -117,7 +116,7 @@ def _summary(release: Release) -> str:
 def _licence(release: Release) -> str | None:
     """An RDF file may give its licence in words, where these vocabularies need an IRI."""
     licence = release.manifest.licence
-    return licence if licence and is_valid(licence) else None
+    return licence if licence and is_iri(licence) else None
 
 
 def _counts(counts: Iterable[tuple[str, int]]) -> pl.DataFrame:

@@ -21,7 +21,7 @@ _BY_ENDING = {
     ".geojson": "geojson",
     ".gpkg": "geopackage",
     **dict.fromkeys(writing.SUFFIXES, "table"),
-    **dict.fromkeys((".nq", ".nt", ".ttl", ".trig", ".jsonld", ".rdf"), "rdf"),
+    **dict.fromkeys(triples.SUFFIXES, "rdf"),
 }
 
 

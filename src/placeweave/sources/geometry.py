@@ -7,13 +7,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from placeweave.arrays import Bounds, Coordinates, Flags, Geometries
 from placeweave.errors import InputError
 from placeweave.progress import log
-from placeweave.sources.table import ROW, Geometries, Table, header_key
-from placeweave.spatial.datums import CRS84, Coordinates, in_degrees, to_crs84
-
-Bounds = tuple[float, float, float, float]
-Mask = NDArray[np.bool_]
+from placeweave.sources.table import ROW, Table, header_key
+from placeweave.spatial.datums import CRS84, in_degrees, to_crs84
 
 _LONGITUDE_NAMES = frozenset({"lon", "lng", "long", "longitude", "经度", "經度"})
 _LATITUDE_NAMES = frozenset({"lat", "latitude", "纬度", "緯度"})
@@ -94,7 +92,7 @@ def _parse_wkt(table: Table, column: str) -> Geometries:
     return shapes
 
 
-def _placeholders(table: Table, at_origin: Mask) -> Mask:
+def _placeholders(table: Table, at_origin: Flags) -> Flags:
     _report(table, at_origin, "the coordinates 0, 0, taken as no position")
     return at_origin
 
@@ -110,7 +108,7 @@ def _to_crs84(
     if not len(rows):
         return coordinates
 
-    def fault(faulty: Mask, problem: str) -> InputError:
+    def fault(faulty: Flags, problem: str) -> InputError:
         x, y = coordinates[faulty.argmax()]
         others = len(np.unique(rows[faulty])) - 1
         more = f" (and {others:,} more)" if others else ""
@@ -145,10 +143,10 @@ def _to_crs84(
     return converted
 
 
-def _inside(coordinates: Coordinates, bounds: Bounds) -> Mask:
+def _inside(coordinates: Coordinates, bounds: Bounds) -> Flags:
     x, y = coordinates.T
     west, south, east, north = bounds
-    inside: Mask = (x >= west) & (x <= east) & (y >= south) & (y <= north)
+    inside: Flags = (x >= west) & (x <= east) & (y >= south) & (y <= north)
     return inside
 
 
@@ -161,7 +159,7 @@ def _repair(table: Table, shapes: Geometries) -> Geometries:
     return shapes
 
 
-def _report(table: Table, affected: Mask, what: str) -> None:
+def _report(table: Table, affected: Flags, what: str) -> None:
     rows = table.frame[ROW].filter(affected)
     if len(rows):
         shown = ", ".join(map(str, rows.head(5))) + (", ..." if len(rows) > 5 else "")

@@ -8,11 +8,12 @@ from pathlib import Path
 
 import polars as pl
 
+from placeweave.arrays import Bounds
 from placeweave.errors import InputError
 from placeweave.progress import log
 from placeweave.project.tables import Replacement, RowFilter, TableSettings
 from placeweave.sources.formats import read
-from placeweave.sources.geometry import Bounds, locate
+from placeweave.sources.geometry import locate
 from placeweave.sources.joins import join
 from placeweave.sources.table import ROW, Table, trimmed
 from placeweave.spatial.datums import CRS84

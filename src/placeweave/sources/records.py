@@ -9,10 +9,11 @@ from typing import Any
 
 import polars as pl
 
+from placeweave.arrays import Geometries
 from placeweave.errors import InputError, suggestion
 from placeweave.project.tables import TableSettings
 from placeweave.sources import headers
-from placeweave.sources.table import LIST_SEPARATOR, Geometries, Table, numbered
+from placeweave.sources.table import LIST_SEPARATOR, Table, numbered
 from placeweave.unpacking import read_text
 
 MAX_DEPTH = 32

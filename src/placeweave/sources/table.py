@@ -4,22 +4,22 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from placeweave.arrays import Geometries
 from placeweave.errors import InputError, listing, suggestion
 from placeweave.sources import numerals
+from placeweave.text import printable
 
 ROW = "__row__"
 """The column of row numbers, as a spreadsheet shows them."""
 
 LIST_SEPARATOR = "|"
 """What stands between the items of a cell that the file holds as a list."""
-
-Geometries = NDArray[Any]
 
 
 def header_key(name: str) -> str:
@@ -129,15 +129,21 @@ class Table:
         self._refuse_unread(column, integers.is_not_null(), "is not a whole number")
         return integers
 
+    def error_at(
+        self, column: str | None, faulty: pl.DataFrame, problems: Iterable[str], advice: str = ""
+    ) -> InputError:
+        """An error that gives, for each `ROW` of `faulty`, its place and its problem."""
+        lines = (
+            f"{self.where(row, column)}: {problem}"
+            for row, problem in zip(faulty[ROW], problems, strict=False)
+        )
+        return InputError(f"{listing(lines, len(faulty))}\n{advice}".rstrip())
+
     def refusal(self, column: str, faulty: pl.Series, problem: str, advice: str) -> InputError:
         """An error that quotes the faulty cells of a column."""
-        cells = self.frame.filter(faulty).select(ROW, column)
-        lines = (
-            f'{self.where(row, column)}: "{_shorten(cell or "")}" {problem}.'
-            for row, cell in cells.head(_SHOWN_CELLS).iter_rows()
-        )
-        more = [f"... and {len(cells) - _SHOWN_CELLS:,} more."] * (len(cells) > _SHOWN_CELLS)
-        return InputError(listing([*lines, *more, advice]))
+        cells = self.frame.filter(faulty)
+        problems = (f'"{_shorten(cell or "")}" {problem}.' for cell in cells[column])
+        return self.error_at(column, cells, problems, advice)
 
     def _refuse_unread(self, column: str, read: pl.Series, problem: str) -> None:
         if (faulty := self.frame[column].is_not_null() & ~read.fill_null(False)).any():
@@ -171,14 +177,14 @@ class JoinedColumn:
 
 
 _PADDING = " \t\n\r\v\f\0\x1a\xa0\u2002\u2003\u2009\u200b\u202f\u3000\ufeff"
-_SHOWN_CELLS = 5
+
 _SHOWN_CHARACTERS = 60
 _EVIDENCE_ROWS = 1000
 
 
 def _shorten(cell: str) -> str:
     shown = cell if len(cell) <= _SHOWN_CHARACTERS else f"{cell[:_SHOWN_CHARACTERS]}..."
-    return "".join(character if character.isprintable() else " " for character in shown)
+    return printable(shown)
 
 
 def trimmed(cells: pl.Expr) -> pl.Expr:

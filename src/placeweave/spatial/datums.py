@@ -10,15 +10,13 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
+from placeweave.arrays import Coordinates
 from placeweave.errors import InputError
 
 if TYPE_CHECKING:
     from pyproj import CRS
 
-Coordinates = NDArray[np.float64]
-"""An array of shape (n, 2): longitude or easting, then latitude or northing."""
 
 CRS84 = "OGC:CRS84"
 

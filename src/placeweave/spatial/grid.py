@@ -6,9 +6,9 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from placeweave.arrays import Geometries
 from placeweave.errors import InputError
 from placeweave.spatial.joins import Pairs
-from placeweave.spatial.projection import Geometries
 
 Codes = NDArray[np.int64]
 

@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from placeweave.spatial.projection import Geometries
+from placeweave.arrays import Geometries
 
 Pairs = tuple[NDArray[np.int64], NDArray[np.int64]]
 

@@ -4,14 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
+import numpy as np
 import shapely
-from numpy.typing import NDArray
 from pyproj import CRS, Transformer
 from pyproj.exceptions import CRSError
 
+from placeweave.arrays import Geometries
 from placeweave.errors import InputError
-
-Geometries = NDArray[Any]
 
 
 @dataclass(frozen=True)
@@ -22,6 +21,11 @@ class Projection:
     def utm(cls, longitude: float, latitude: float) -> Self:
         zone = int((longitude + 180) // 6) % 60 + 1
         return cls((32600 if latitude >= 0 else 32700) + zone)
+
+    @classmethod
+    def around(cls, shapes: Geometries) -> Self:
+        """The UTM zone of the shapes' median position, which a few strays do not move."""
+        return cls.utm(*np.median(shapely.bounds(shapes)[:, :2], axis=0))
 
     @classmethod
     def named(cls, name: str) -> Self:

@@ -10,8 +10,9 @@ from pathlib import Path
 import polars as pl
 
 from placeweave import __version__, files
+from placeweave.arrays import Bounds
 from placeweave.ontology import Ontology
-from placeweave.progress import recording_warnings
+from placeweave.progress import progress, recording_warnings
 from placeweave.store import census, loading, parts
 from placeweave.store.manifest import Description, Grid, Manifest, Part, Role, RunEntry
 from placeweave.store.releases import MANIFEST, Release, Releases
@@ -44,7 +45,7 @@ class Draft:
             # A release may share these files, so they are never written over.
             for remnant in self._shelf.glob(f"{key}.*"):
                 remnant.unlink()
-            with recording_warnings() as notices:
+            with progress(f"Making {name}"), recording_warnings() as notices:
                 count = parts.write(make(), part_file, ontology)
             checksum = files.sha256(part_file)
             part = Part(
@@ -108,7 +109,7 @@ class Draft:
         description: Description,
         *,
         inputs_hash: str,
-        bounds: tuple[float, float, float, float] | None,
+        bounds: Bounds | None,
         grid: Grid | None = None,
         runs: Iterable[RunEntry] = (),
     ) -> Manifest:

@@ -15,6 +15,7 @@ import pyarrow as pa
 
 from placeweave import __version__, files, triples
 from placeweave.ontology import Ontology
+from placeweave.progress import progress
 from placeweave.store.releases import Release
 from placeweave.vocabulary import DCTERMS, FOAF, PW, RDF, RDFS, SCHEMA, SKOS
 
@@ -42,7 +43,7 @@ def indexed(release: Release, name: str, build: Callable[[], pl.DataFrame]) -> p
     """A table that is derived from the release on first use, and kept in its cache."""
     path = release.cache_folder() / f"{name}-{__version__}-{_FORMAT}.arrow"
     if not path.exists():
-        with files.replacing(path) as draft:
+        with progress(f"Indexing {name}, once for this release"), files.replacing(path) as draft:
             table = build().rechunk()
             table.write_ipc(draft, record_batch_size=max(len(table), 1))
     # Polars' own reader would copy the file into memory.

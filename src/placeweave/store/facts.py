@@ -1,17 +1,14 @@
 """Bulk look-ups in a triple frame: instances, a property's pairs, and geometries."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from placeweave import triples
+from placeweave.arrays import Bounds, Geometries
 from placeweave.triples import term
 from placeweave.vocabulary import GEO, RDF
-
-Geometries = NDArray[Any]
 
 
 @dataclass(frozen=True)
@@ -47,7 +44,7 @@ class Facts:
             .drop("node")
         )
 
-    def bounds(self) -> tuple[float, float, float, float] | None:
+    def bounds(self) -> Bounds | None:
         """The box in CRS84 around all geometries."""
         import shapely
 

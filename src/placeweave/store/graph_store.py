@@ -3,7 +3,7 @@
 import httpx
 
 from placeweave.store.messages import EndpointError
-from placeweave.store.remote import printable
+from placeweave.store.remote import excerpt
 
 _TIMEOUT = httpx.Timeout(600, connect=20)
 
@@ -41,5 +41,5 @@ class GraphStore:
         elif not (response.is_success or (method, response.status_code) == ("DELETE", 404)):
             raise EndpointError(
                 f"{self._url} gave status {response.status_code} to {method} of {graph}. "
-                + printable(response.text)
+                + excerpt(response.text)
             )

@@ -9,7 +9,7 @@ from importlib.resources import files
 import pyoxigraph as ox
 from pydantic import BaseModel, ConfigDict
 
-from placeweave.errors import InputError
+from placeweave.errors import InputError, check_format
 from placeweave.store import syntax, tokens
 from placeweave.store.engine import Engine
 from placeweave.store.local import Location, is_spatial
@@ -65,8 +65,7 @@ class Pointer(BaseModel):
         if not found:
             return cls()
         state = json.loads(found.rows()[0]["state"])
-        if state["format"] > FORMAT:
-            raise InputError(f"{endpoint} was loaded by a newer Placeweave. Upgrade to use it.")
+        check_format(f"The pointer in {endpoint}", state["format"], FORMAT)
         return cls.model_validate(state)
 
 

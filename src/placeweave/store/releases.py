@@ -23,7 +23,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from placeweave import files
-from placeweave.errors import InputError, suggestion
+from placeweave.errors import InputError, check_format, suggestion
 from placeweave.progress import log
 from placeweave.project import Project
 from placeweave.store.manifest import FORMAT, Manifest, Part, Role
@@ -51,8 +51,7 @@ class Release:
         path = self.folder / MANIFEST
         try:
             content = json.loads(path.read_bytes())
-            if content["format"] > FORMAT:
-                raise InputError(f"{path} was written by a newer Placeweave. Upgrade to open it.")
+            check_format(path, content["format"], FORMAT)
             return Manifest.model_validate(content)
         except (ValueError, KeyError, TypeError) as error:
             raise InputError(f"{path} is damaged. Restore it, or remove its folder.") from error

@@ -15,6 +15,7 @@ from placeweave.errors import InputError
 from placeweave.store import syntax, tokens
 from placeweave.store.local import serialized
 from placeweave.store.messages import Answer, EndpointError, QueryError, Request
+from placeweave.text import printable
 from placeweave.vocabulary import GEO
 
 _TABLES = "application/sparql-results+json, application/sparql-results+xml;q=0.5"
@@ -90,7 +91,7 @@ class Endpoint:
                 response.read()
                 return response.headers, body
         except QueryBadFormed as error:
-            raise QueryError(f"{self.url} refused the query. {printable(str(error))}") from None
+            raise QueryError(f"{self.url} refused the query. {excerpt(str(error))}") from None
         except HTTPError as error:
             reason = f"{error}. {error.read(_SHOWN_CHARACTERS).decode(errors='replace')}"
             status, retry_after = error.code, error.headers["Retry-After"]
@@ -98,12 +99,12 @@ class Endpoint:
             reason = str(error)
             # SPARQLWrapper turns some statuses into errors of its own.
             status, retry_after = getattr(error.__context__, "code", None), None
-        raise EndpointError(f"{self.url} gave no answer. {printable(reason)}", status, retry_after)
+        raise EndpointError(f"{self.url} gave no answer. {excerpt(reason)}", status, retry_after)
 
 
-def printable(text: str) -> str:
+def excerpt(text: str) -> str:
     """Another server's words, made fit for one line of a terminal."""
-    return "".join(filter(str.isprintable, " ".join(text.split())))[:_SHOWN_CHARACTERS]
+    return " ".join(printable(text).split())[:_SHOWN_CHARACTERS]
 
 
 def _graph(body: bytes, media_type: str, base: str) -> ox.QuadParser:

@@ -3,57 +3,9 @@
 import polars as pl
 
 from placeweave import triples
+from placeweave.datatypes import FORMS, INTEGERS, MOMENTS, NUMBERS
 from placeweave.vocabulary import RDF, RDFS, XSD
 
-_INTEGERS: dict[str, tuple[int | None, int | None]] = {
-    "integer": (None, None),
-    "nonNegativeInteger": (0, None),
-    "positiveInteger": (1, None),
-    "nonPositiveInteger": (None, 0),
-    "negativeInteger": (None, -1),
-}
-for _name, _bits in {"byte": 8, "short": 16, "int": 32, "long": 64}.items():
-    _INTEGERS[_name] = (-(2 ** (_bits - 1)), 2 ** (_bits - 1) - 1)
-    _INTEGERS[f"unsigned{_name.title()}"] = (0, 2**_bits - 1)
-
-_DECIMAL = r"[+-]?(\d+(\.\d*)?|\.\d+)"
-_FLOAT = rf"{_DECIMAL}([eE][+-]?\d+)?|[+-]?INF|NaN"
-_YEAR = r"-?([1-9]\d*)?\d{4}"
-_LEAP_YEAR = r"-?([1-9]\d*)?(\d\d(0[48]|[2468][048]|[13579][26])|([02468][048]|[13579][26])00)"
-_MONTH = r"(0[1-9]|1[0-2])"
-_DAY = rf"({_MONTH}-(0[1-9]|1\d|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)"
-_DATE = rf"({_YEAR}-{_DAY}|{_LEAP_YEAR}-02-29)"
-_TIME = r"(([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d+)?|24:00:00(\.0+)?)"
-_ZONE = r"(Z|[+-]((0\d|1[0-3]):[0-5]\d|14:00))"
-_HOURS = r"T(\d+H(\d+M)?(\d+(\.\d+)?S)?|\d+M(\d+(\.\d+)?S)?|\d+(\.\d+)?S)"
-_MONTHS, _DAYS = r"(\d+Y(\d+M)?|\d+M)", rf"(\d+D({_HOURS})?|{_HOURS})"
-_MOMENTS = {
-    "dateTime": rf"{_DATE}T{_TIME}{_ZONE}?",
-    "dateTimeStamp": rf"{_DATE}T{_TIME}{_ZONE}",
-    "date": rf"{_DATE}{_ZONE}?",
-    "gYearMonth": rf"{_YEAR}-{_MONTH}{_ZONE}?",
-    "gYear": rf"{_YEAR}{_ZONE}?",
-}
-_NUMBERS = dict.fromkeys(_INTEGERS, r"[+-]?\d+") | {
-    "decimal": _DECIMAL,
-    "float": _FLOAT,
-    "double": _FLOAT,
-}
-_FORMS = {
-    **_NUMBERS,
-    **_MOMENTS,
-    "boolean": "true|false|0|1",
-    "time": rf"{_TIME}{_ZONE}?",
-    "gMonth": rf"--{_MONTH}{_ZONE}?",
-    "gMonthDay": rf"--({_DAY}|02-29){_ZONE}?",
-    "gDay": rf"---(0[1-9]|[12]\d|3[01]){_ZONE}?",
-    "duration": rf"-?P({_MONTHS}{_DAYS}?|{_DAYS})",
-    "yearMonthDuration": rf"-?P{_MONTHS}",
-    "dayTimeDuration": rf"-?P{_DAYS}",
-    "hexBinary": "([0-9a-fA-F]{2})*",
-    "base64Binary": "(([A-Za-z0-9+/] ?){4})*(([A-Za-z0-9+/] ?){2}(= ?=|[A-Za-z0-9+/] ?=))?",
-    "language": "[a-zA-Z]{1,8}(-[a-zA-Z0-9]{1,8})*",
-}
 _MOMENT_PARTS = (
     r"^(?<year>-?\d+)(?:-(?<month>\d\d))??(?:-(?<day>\d\d))??"
     r"(?:T(?<hour>\d\d):(?<minute>\d\d):(?<second>[\d.]+))?"
@@ -85,10 +37,9 @@ def has_datatype(terms: pl.Expr, datatype: str) -> pl.Expr:
     suffix = f'"^^<{datatype}>'
     name = datatype.removeprefix(XSD.iri)
     fits = terms.str.ends_with(suffix)
-    if name in _FORMS:
-        form = _FORMS[name].replace(r"\d", "[0-9]")
-        fits &= terms.str.contains(rf'^"(?:{form})"')
-    least, most = _INTEGERS.get(name, (None, None))
+    if name in FORMS:
+        fits &= terms.str.contains(rf'^"(?:{FORMS[name]})"')
+    least, most = INTEGERS.get(name, (None, None))
     number = terms.str.strip_suffix(suffix).str.strip_prefix('"')
     # An integer too long for 128 bits is out of range unless that side has no limit.
     whole, negative = number.cast(pl.Int128, strict=False), number.str.starts_with("-")
@@ -131,17 +82,17 @@ def _keys(terms: pl.Series) -> pl.DataFrame:
 
 
 def _key_columns(name: str, text: pl.Expr) -> dict[str, pl.Expr] | None:
-    if name in _NUMBERS:
+    if name in NUMBERS:
         # Large integers that round to one float are told apart by `fine`.
-        fine = text.cast(pl.Int128, strict=False) if name in _INTEGERS else pl.lit(None, pl.Int128)
+        fine = text.cast(pl.Int128, strict=False) if name in INTEGERS else pl.lit(None, pl.Int128)
         return {"kind": pl.lit("number"), "number": text.cast(pl.Float64), "fine": fine}
-    if name in _MOMENTS:
+    if name in MOMENTS:
         return _moment(name.removesuffix("Stamp"), text.str.extract_groups(_MOMENT_PARTS))
     if name == "boolean":
         return {"kind": pl.lit(name), "number": text.is_in(["true", "1"]).cast(pl.Float64)}
     if name == "string":
         return {"kind": pl.lit(name), "text": triples.value(pl.col("term"))}
-    if name in _FORMS:
+    if name in FORMS:
         raise UnorderedError(name)
     return None
 

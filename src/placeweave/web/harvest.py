@@ -22,6 +22,7 @@ from placeweave.store.releases import Release
 from placeweave.vocabulary import PREFIXES
 from placeweave.web.negotiation import negotiate
 from placeweave.web.pages.addresses import address
+from placeweave.web.pages.formats import RDF_FORMATS
 from placeweave.web.site import CurrentSite, Site
 
 router: APIRouter = APIRouter(include_in_schema=False)
@@ -31,12 +32,6 @@ SITEMAP_URLS = 10_000
 _LONGEST_URL = 2047
 _SITEMAPS = "http://www.sitemaps.org/schemas/sitemap/0.9"
 _NOT_FOR_CRAWLERS = ("/sparql", "/api/", "/search", "/query", "/map/", "/explore/", "/reconcile")
-_FORMATS = {
-    "ttl": ox.RdfFormat.TURTLE,
-    "jsonld": ox.RdfFormat.JSON_LD,
-    "rdf": ox.RdfFormat.RDF_XML,
-    "nt": ox.RdfFormat.N_TRIPLES,
-}
 
 
 def markup(site: Site) -> dict[str, Any]:
@@ -91,17 +86,17 @@ async def dump(site: CurrentSite, name: str) -> Response:
 
 @router.get(VOID_PATH)
 def void(site: CurrentSite) -> Response:
-    offered = {format.media_type: format for format in _FORMATS.values()}
+    offered = {format.media_type: format for format in RDF_FORMATS.values()}
     chosen = negotiate(site.request.headers.get("accept"), offered)
     return _description(site, offered[chosen] if chosen else ox.RdfFormat.TURTLE)
 
 
 @router.get("/dcat.{suffix}")
 async def dcat(site: CurrentSite, suffix: str) -> Response:
-    if suffix not in _FORMATS:
-        raise HTTPException(404, f"DCAT comes as {', '.join(_FORMATS)}.")
+    if (format := RDF_FORMATS.get(f".{suffix}")) is None:
+        raise HTTPException(404, f"DCAT comes as {', '.join(RDF_FORMATS)}.")
     folder = await site.shared(_DumpJob).folder()
-    return await run_in_threadpool(_description, site, _FORMATS[suffix], folder)
+    return await run_in_threadpool(_description, site, format, folder)
 
 
 def _description(site: Site, format: ox.RdfFormat, dump_folder: Path | None = None) -> Response:

@@ -72,7 +72,7 @@ def connect(
         return _remote(Path(folder), endpoint, timeout)
     project = Project.open(folder)
     settings = project.settings.serve
-    settings = settings.overridden(services=(*settings.services, *services))
+    settings = settings.changed(services=(*settings.services, *services))
     releases = Releases(project.releases)
     if release:
         chosen, settings = releases.get(release), settings.model_copy(update={"backend": None})

@@ -7,6 +7,8 @@ import pytest
 from placeweave.errors import InputError
 from placeweave.vocabulary import PW
 from placeweave.workflows.embed.embeddings import Embeddings
+from placeweave.workflows.embed.training import train
+from tests.workflows.embed import port
 
 
 @pytest.fixture
@@ -90,3 +92,14 @@ with TestClient(app, "http://127.0.0.1") as client:
     )
     answers = [line for line in done.stdout.splitlines() if "GET" not in line]
     assert answers == ["3", "True", "400", "Visitors to Old Port"], done.stderr
+
+
+def test_of_two_namesakes_the_one_that_the_relation_suits_is_asked_about(tmp_path):
+    shops = port.write(tmp_path) / "shops.csv"
+    shops.write_text(shops.read_text().replace("Shop 0-0-1,", "Old Port 0-0-1,"))
+    train(tmp_path, layer="combined", epochs=1)
+    models = Embeddings.open(tmp_path)
+    for relation, known in (("architect", {"Ada Quay", "Ben Dock"}), ("category", {"Restaurant"})):
+        found = models.predict(head="Old Port 0-0-1", relation=relation)
+        (fact,) = (row.label for row in found if row.known)
+        assert fact in known

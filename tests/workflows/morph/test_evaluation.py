@@ -21,6 +21,7 @@ from placeweave.store.engine import IRI, Engine
 from placeweave.store.queries import StoredQuery
 from placeweave.store.releases import Releases
 from placeweave.vocabulary import PW
+from placeweave.workflows.build import build
 from placeweave.workflows.morph import evaluation
 from placeweave.workflows.morph.prediction import Predictor
 from placeweave.workflows.morph.setup import Setup
@@ -254,3 +255,17 @@ def test_a_project_needs_nothing_but_footprints_and_indicators(cli, folder, tmp_
     done = cli("-C", tmp_path, "morph", "evaluate", "--quick", "--model", "ridge", "--json")
     assert done.status == 0, done.err
     assert json.loads(done.out)["r2"]["blocks"]["heat"]["ridge"] > 0.8
+
+
+@pytest.mark.parametrize("name", ["town.gpkg", "heat.tif"])
+def test_a_run_is_stale_while_a_file_that_it_read_differs(folder, run, tmp_path, name):
+    copy = shutil.copytree(folder, tmp_path / "town")
+
+    def is_stale():
+        return {entry.id: entry.stale for entry in build(copy).manifest.runs}[run.id]
+
+    assert not is_stale()
+    (copy / name).write_bytes((folder / name).read_bytes() + b"\0")
+    assert is_stale()
+    shutil.copyfile(folder / name, copy / name)
+    assert not is_stale()

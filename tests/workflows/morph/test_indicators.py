@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from placeweave.errors import InputError
 from placeweave.morphology.lattice import Windows
 from placeweave.project.morphology import IndicatorSettings, MorphSettings
-from placeweave.workflows.morph.city import Projection
+from placeweave.spatial.projection import Projection
 from placeweave.workflows.morph.indicators import IndicatorReader
 from tests.workflows.morph.layers import CRS, ORIGIN, save, save_raster
 
@@ -29,7 +29,7 @@ def reader(tmp_path):
     )
     tracts = shapely.box([X, X + 150], Y, [X + 150, X + 300], Y + 100)
     save(tmp_path / "t.gpkg", tracts, people=[300, 600], rich=[30, 300])
-    return IndicatorReader(FOUR, Projection(CRS), tmp_path.joinpath)
+    return IndicatorReader(FOUR, Projection.named(CRS), tmp_path.joinpath)
 
 
 def values(reader, **settings):

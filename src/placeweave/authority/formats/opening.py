@@ -7,7 +7,7 @@ from tempfile import mkdtemp
 
 import polars as pl
 
-from placeweave import __version__
+from placeweave import __version__, triples
 from placeweave.authority.formats import streams
 from placeweave.authority.index import Index, frames
 from placeweave.authority.records import Record
@@ -21,7 +21,7 @@ INDEX_FORMAT = 1
 _MARC = (".mrc", ".marc")
 _XML = (".xml", ".marcxml")
 _JSON = (".json", ".jsonld", ".jsonl", ".ndjson")
-_RDF = (".ttl", ".nt", ".nq", ".trig", ".n3", ".rdf", ".owl")
+_RDF = (*triples.SUFFIXES, ".n3", ".owl")
 _SQLITE = (".db", ".sqlite", ".sqlite3")
 
 

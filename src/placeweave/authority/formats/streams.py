@@ -2,7 +2,6 @@
 
 import lzma
 import zlib
-from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BufferedReader
@@ -12,7 +11,7 @@ from xml.etree import ElementTree
 
 from placeweave.errors import InputError
 from placeweave.triples import plain_name
-from placeweave.unpacking import COMPRESSIONS
+from placeweave.unpacking import COMPRESSIONS, skip_mark
 
 
 def suffix(path: Path) -> str:
@@ -26,8 +25,7 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
     unpack = COMPRESSIONS.get(path.suffix.lower())
     with path.open("rb") as file:
         stream = BufferedReader(unpack(file)) if unpack else file
-        if stream.peek(len(BOM_UTF8)).startswith(BOM_UTF8):
-            stream.read(len(BOM_UTF8))
+        skip_mark(stream)
         yield stream
 
 

@@ -54,9 +54,7 @@ def _record(hit: dict[str, Any]) -> Record | None:
     # The file also has headings for works, which open with their author's name.
     if not (kind := rdf.kind_of(more("rdftypes"))) or "NameTitle" in more("rdftypes"):
         return None
-    # A medium's works stand under a second heading, with the person's own name and dates.
-    if hit["aLabel"].endswith("(Spirit)"):
-        return None
+
     return Record(
         id=hit["uri"],
         name=hit["aLabel"],

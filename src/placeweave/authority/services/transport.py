@@ -20,7 +20,7 @@ from placeweave.errors import InputError
 from placeweave.progress import log
 from placeweave.store.engine import Engine
 from placeweave.store.messages import EndpointError, QueryError
-from placeweave.store.remote import Endpoint, printable
+from placeweave.store.remote import Endpoint, excerpt
 from placeweave.store.results import Result
 
 T = TypeVar("T")
@@ -150,7 +150,7 @@ class Transport:
                     return answer
 
     def _failed(self, failure: RequestError) -> AuthorityError:
-        self._last_failure = printable(self._redact(f"{self.name} {failure}"))
+        self._last_failure = excerpt(self._redact(f"{self.name} {failure}"))
         # Status 400 is about one name, and says nothing of the next.
         self._failures += failure.status != 400
         now = monotonic()

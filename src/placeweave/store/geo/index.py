@@ -10,10 +10,10 @@ import pyoxigraph as ox
 import shapely
 from numpy.typing import NDArray
 
+from placeweave.arrays import Coordinates
 from placeweave.files import replacing
-from placeweave.progress import log
+from placeweave.progress import progress
 from placeweave.store.geo import literals
-from placeweave.store.geo.measures import Coordinates
 from placeweave.vocabulary import GEO
 
 SERIALIZATIONS = (GEO.asWKT, GEO.asGML, GEO.asGeoJSON)
@@ -38,8 +38,8 @@ class SpatialIndex:
         """The index in the cache folder, made first if it is not there."""
         paths = {name: cache / _FILE.format(name) for name in _ARRAYS}
         if not all(path.exists() for path in paths.values()):
-            log.info("Indexing geometries, once for this release")
-            built = cls._build(store)
+            with progress("Indexing geometries, once for this release"):
+                built = cls._build(store)
             for name, path in paths.items():
                 with replacing(path) as draft:
                     np.save(draft, getattr(built, name))

@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 from shapely import Geometry
+
+from placeweave.arrays import Coordinates
 
 if TYPE_CHECKING:
     from pyproj import Geod
-
-Coordinates = NDArray[np.float64]
 
 
 @cache

@@ -20,7 +20,7 @@ from placeweave.store.manifest import RunEntry
 from placeweave.store.releases import Release
 from placeweave.store.results import Result
 from placeweave.store.search import Search
-from placeweave.vocabulary import PROV, RDF, SKOS, SOSA, SSSOM, compact
+from placeweave.vocabulary import PROV, RDF, SEMAPV, SKOS, SOSA, SSSOM, compact, is_iri
 from placeweave.web.pages import places
 from placeweave.web.pages.addresses import address, addresses
 from placeweave.web.pages.rendering import is_web_address, render
@@ -30,6 +30,8 @@ from placeweave.web.site import CurrentSite, Site
 _WORDS = {
     PROV.wasDerivedFrom: "source",
     RDF.type: "class",
+    SEMAPV.CompositeMatching: "accepted by the matcher",
+    SEMAPV.ManualMappingCuration: "decided by a reviewer",
     SKOS.prefLabel: "name",
     SOSA.hasFeatureOfInterest: "observed in",
     SOSA.hasSimpleResult: "value",
@@ -183,7 +185,7 @@ class Catalogue:
             return Link(iri, term.label(self._language), href, labelled=True)
         ours = iri.startswith(self.site.base)
         if not described and not ours and is_web_address(iri):
-            return Link(iri, compact(iri), iri, external=True)
+            return Link(iri, _WORDS.get(iri) or compact(iri), iri, external=True)
         label = unquote(iri.removeprefix(self.site.base)) if ours else compact(iri)
         return Link(iri, label or iri, address(self.site, iri))
 
@@ -201,14 +203,6 @@ class Catalogue:
 
 
 CurrentCatalogue = Annotated[Catalogue, Depends(Catalogue)]
-
-
-def is_iri(text: str) -> bool:
-    try:
-        IRI(text)
-    except ValueError:
-        return False
-    return True
 
 
 def _in_words(term: Link) -> str:

@@ -8,8 +8,8 @@ import pyoxigraph as ox
 
 from placeweave.store.engine import IRI
 from placeweave.store.results import Node
-from placeweave.vocabulary import GEO
-from placeweave.web.pages.catalogue import Catalogue, is_iri
+from placeweave.vocabulary import GEO, is_iri
+from placeweave.web.pages.catalogue import Catalogue
 
 Properties = dict[str, list[Node]]
 Subjects = dict[Any, Properties]

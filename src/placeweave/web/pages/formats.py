@@ -15,7 +15,7 @@ NAMES = {".ttl": "Turtle", ".jsonld": "JSON-LD", ".nt": "N-Triples", ".rdf": "RD
 OF_DOCUMENT = (HTML, *NAMES)
 OF_ENTITY = (*OF_DOCUMENT, GEOJSON)
 
-_RDF = {
+RDF_FORMATS = {
     ".ttl": ox.RdfFormat.TURTLE,
     ".jsonld": ox.RdfFormat.JSON_LD,
     ".nt": ox.RdfFormat.N_TRIPLES,
@@ -23,7 +23,7 @@ _RDF = {
 }
 _BY_TYPE = (
     {"text/html": HTML}
-    | {form.media_type: suffix for suffix, form in _RDF.items()}
+    | {form.media_type: suffix for suffix, form in RDF_FORMATS.items()}
     | {GEOJSON_TYPE: GEOJSON, "application/json": ".jsonld", "text/plain": ".nt"}
 )
 
@@ -53,7 +53,7 @@ def rdf(triples: Iterable[ox.Triple], suffix: str) -> Response:
     text = "".join(map(str, ordered))
     used = {prefix: iri for prefix, iri in PREFIXES.items() if f"<{iri}" in text}
     try:
-        body = ox.serialize(ordered, format=_RDF[suffix], prefixes=used)
+        body = ox.serialize(ordered, format=RDF_FORMATS[suffix], prefixes=used)
     except OSError as error:
         raise HTTPException(406, f"{NAMES[suffix]} cannot hold this: {error}") from error
-    return Response(body, media_type=_RDF[suffix].media_type)
+    return Response(body, media_type=RDF_FORMATS[suffix].media_type)

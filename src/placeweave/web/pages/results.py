@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 
 import pyoxigraph as ox
 
+from placeweave.provenance.metadata import file_iri
+from placeweave.provenance.runs import REPORT
 from placeweave.store.engine import IRI
 from placeweave.store.manifest import RunEntry
 from placeweave.store.results import native
@@ -144,6 +146,6 @@ def run_record(catalogue: Catalogue, iri: str) -> RunRecord | None:
         role = row["role"].value
         value = Values(catalogue, rounded=role == MLS.hasOutput).of(row["value"])
         lists[role].append((row["name"].value, value))
-    report = f"{iri}/file/report.html"
+    report = file_iri(iri, REPORT)
     link = catalogue.name(report) if catalogue.run_file(report) else None
     return RunRecord(run.stale, link, lists[MLS.hasOutput], lists[MLS.hasInput])

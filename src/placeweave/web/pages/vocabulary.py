@@ -6,7 +6,9 @@ from pathlib import Path
 import pyoxigraph as ox
 from fastapi import APIRouter, Request, Response
 
+from placeweave import triples
 from placeweave.store.releases import Release
+from placeweave.unpacking import read_text
 from placeweave.vocabulary import PW, compact
 from placeweave.web.pages import formats
 from placeweave.web.pages.catalogue import CurrentCatalogue
@@ -35,7 +37,7 @@ def shapes(catalogue: CurrentCatalogue, request: Request) -> Response:
     suffix = formats.chosen(request, formats.split(catalogue.site.path)[1])
     if suffix != formats.HTML:
         return formats.rdf(_triples(files), suffix)
-    texts = {file.name: file.read_text("utf-8") for file in files}
+    texts = {file.name: read_text(file) for file in files}
     return catalogue.page("shapes.html", texts=texts, formats=formats.NAMES)
 
 
@@ -50,4 +52,4 @@ def shape_iris(release: Release) -> frozenset[str]:
 
 
 def _triples(files: Iterable[Path]) -> list[ox.Triple]:
-    return [quad.triple for file in files for quad in ox.parse(path=file, rename_blank_nodes=True)]
+    return [quad.triple for quad in triples.to_quads(map(triples.read, files))]

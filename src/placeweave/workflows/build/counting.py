@@ -7,6 +7,7 @@ import polars as pl
 import shapely
 
 from placeweave import sources
+from placeweave.arrays import Geometries
 from placeweave.errors import InputError
 from placeweave.sources import ROW, Table
 from placeweave.vocabulary import PW
@@ -14,7 +15,7 @@ from placeweave.workflows.build import keys, regions
 from placeweave.workflows.build.context import Fragment
 from placeweave.workflows.build.references import References, named_things, usual_spelling
 from placeweave.workflows.build.regions import Regions
-from placeweave.workflows.build.source import Source, refusal
+from placeweave.workflows.build.source import Source
 
 _OUTSIDE = "have no position, or lie outside the area or its zones"
 
@@ -96,13 +97,13 @@ class Counting:
                 'this is no point. Read polygons as a source of kind "zone", '
                 "and name their ids in columns.region."
             )
-            raise refusal(table, None, table.frame.filter(wide).head(1), [advice])
+            raise table.error_at(None, table.frame.filter(wide).head(1), [advice])
         located = regions.required(self.regions, source.name).locate(shapes)
         located = located.unique("at", keep="first").with_columns(regions.iri_of("region"))
         nowhere = pl.repeat(None, len(table), dtype=pl.String, eager=True)
         return nowhere.scatter(located["at"], located["region"])
 
-    def _positions(self, table: Table, field: str) -> sources.table.Geometries:
+    def _positions(self, table: Table, field: str) -> Geometries:
         source = self.source
         x, y = (next((c.column for c in source.columns(f"{field}-{a}")), None) for a in "xy")
         if x and y:
@@ -121,7 +122,7 @@ def refuse_negative(table: Table, header: str | None, counts: pl.Series) -> None
     if (negative := (counts < 0).fill_null(False)).any():
         advice = "is no count. If it stands for a missing value, list it under nulls."
         problems = (f"{count:g} {advice}" for count in counts.filter(negative))
-        raise refusal(table, header, table.frame.filter(negative), problems)
+        raise table.error_at(header, table.frame.filter(negative), problems)
 
 
 def steady(numbers: pl.Expr) -> pl.Expr:

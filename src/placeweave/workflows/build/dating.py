@@ -14,7 +14,7 @@ from placeweave.text import counted
 from placeweave.vocabulary import PW, RDFS, SKOS
 from placeweave.workflows.build.context import Build, Fragment
 from placeweave.workflows.build.identity import Records
-from placeweave.workflows.build.source import Source, refusal
+from placeweave.workflows.build.source import Source
 
 _MEANING = {"edtf": pl.String, "earliest": pl.Int64, "latest": pl.Int64}
 _YEAR = pl.when(pl.col("earliest") == pl.col("latest")).then("earliest")
@@ -83,11 +83,10 @@ class Dating:
         if (faulty := values.filter(pl.col("written").is_in(list(read.problems)))).height:
             if settings.unreadable_dates == "refuse":
                 problems = (read.problems[cell] for cell in faulty["written"])
-                error = refusal(table, self._header(field), faulty, problems)
                 advice = (
                     'To keep such cells as wording alone, set unreadable-dates = "keep-wording".'
                 )
-                raise InputError(f"{error}\n{advice}")
+                raise table.error_at(self._header(field), faulty, problems, advice)
             example = faulty["written"][0]
             log.warning(
                 '%s: kept %s as wording alone, such as "%s".',

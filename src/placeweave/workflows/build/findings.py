@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cache
-from itertools import islice
+from textwrap import indent
 
 import polars as pl
 
 from placeweave import validation
-from placeweave.errors import CheckError
-from placeweave.progress import log
+from placeweave.errors import CheckError, listing
+from placeweave.progress import log, quietly
 from placeweave.sources import ROW, Table
 from placeweave.text import counted
 from placeweave.triples import term
@@ -54,10 +54,9 @@ class _Tracer:
         count = len(cause.findings)
         severity = cause.severity.strip("<>").removeprefix(SH.iri)
         yield f"{severity}, {counted(count, 'time')}: {cause.message}"
-        for focus, value in islice(cause.findings.select("focus", "value").iter_rows(), _SHOWN):
-            yield f"  {self._place(focus, cause.path, value)}"
-        if count > _SHOWN:
-            yield f"  ... and {count - _SHOWN:,} more."
+        shown = cause.findings.select("focus", "value").head(_SHOWN).rows()
+        places = (self._place(focus, cause.path, value) for focus, value in shown)
+        yield indent(listing(places, count), "  ")
 
     def _place(self, focus: str, path: str | None, value: str | None) -> str:
         predicate = expand((path or "").strip("<>"))
@@ -119,9 +118,6 @@ class _Tracer:
     def _read(self, name: str) -> tuple[Table, list[Fragment]]:
         """A source's fragments that know their rows. Its warnings have been shown already."""
         source = Source(self._build, name)
-        log.disabled = True
-        try:
+        with quietly():
             fragments = self._readings[source.part].fragments()
             return source.table, [f for f in fragments if ROW in f.frame and "iri" in f.frame]
-        finally:
-            log.disabled = False

@@ -3,17 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from hashlib import sha256
+from itertools import repeat
 
 import numpy as np
 import polars as pl
 import shapely
 
-from placeweave.errors import SHOWN_PROBLEMS, InputError, listing
+from placeweave.errors import InputError, listing
 from placeweave.progress import log
 from placeweave.sources import ROW, Table
 from placeweave.text import counted
 from placeweave.workflows.build import keys
-from placeweave.workflows.build.source import Source, refusal
+from placeweave.workflows.build.source import Source
 
 _IRI = "__iri__"
 _POSITION = "its position"
@@ -31,7 +32,7 @@ def identify(source: Source) -> Records:
     table = source.table.with_columns(_iris(source).alias(_IRI))
     if (nameless := table.frame[_IRI].is_null()).any():
         problem = "this row has no id, name or position to identify it. Fill one in, or drop it."
-        raise refusal(table, None, table.frame.filter(nameless), [problem] * SHOWN_PROBLEMS)
+        raise table.error_at(None, table.frame.filter(nameless), repeat(problem))
 
     outside = pl.Series(source.outside(table.geometries))
     if outside.any():

@@ -48,8 +48,11 @@ def inputs_hash(project: Project) -> str:
         read += [file, *filter(Path.exists, mapping.read(file).files())]
     read += project.all_files("shapes", ".ttl") + project.all_files("sparql", ".rq")
     read += sorted(project.links.glob("*.tsv"))
-    for run in stored_runs(project.runs):
+    runs = stored_runs(project.runs)
+    for run in runs:
         read += [run.files[0], run.metadata_file, run.results_file]
+    studied = sorted({name for run in runs for name in run.inputs})
+    read += filter(Path.is_file, map(project.path, studied))
     described = settings.model_dump_json(exclude={"serve", "embed", "morph"})
     return files.digest(engine_hash(project), described, _checksums(read))
 

@@ -9,11 +9,10 @@ from rapidfuzz.fuzz import token_sort_ratio
 
 from placeweave import files
 from placeweave.authority.links import UNNAMED, Link
-from placeweave.mapping.iris import is_valid
 from placeweave.progress import log
 from placeweave.text import counted
 from placeweave.triples import term
-from placeweave.vocabulary import PW, SEMAPV
+from placeweave.vocabulary import PW, SEMAPV, is_iri
 from placeweave.workflows.build import keys, persons
 from placeweave.workflows.build.context import Build, Fragment
 
@@ -137,7 +136,7 @@ def _fragments(build: Build, accepted: list[Link], kept: dict[str, str]) -> Iter
 
 def _target(build: Build, link: Link, authority: str) -> dict[str, str]:
     """The record's own IRI, or else a stand-in that says which record is meant."""
-    if not link.target.startswith(UNNAMED) and is_valid(link.target):
+    if not link.target.startswith(UNNAMED) and is_iri(link.target):
         return {"target": link.target, "stand-in": ""}
     key = quote(link.target_id, safe=":")
     if pattern := build.settings.link.iris.get(link.authority):

@@ -14,7 +14,7 @@ from placeweave.vocabulary import OWL, PREFIXES, RDF, RDFS, XSD
 from placeweave.workflows.build.context import Fragment
 from placeweave.workflows.build.identity import Records
 from placeweave.workflows.build.references import References
-from placeweave.workflows.build.source import Source, refusal
+from placeweave.workflows.build.source import Source
 
 _TEXT = {RDFS.Literal, RDF.langString}
 _NUMBERS = {
@@ -57,7 +57,7 @@ def with_iris(
             f'"{cell}" is not a whole IRI, such as https://example.org/7.'
             for cell in faulty["written"]
         )
-        raise refusal(table, source.header(table, column), faulty, problems)
+        raise table.error_at(source.header(table, column), faulty, problems)
     return values
 
 

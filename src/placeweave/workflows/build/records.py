@@ -1,6 +1,7 @@
 """Sources whose rows are things in their own right: sites, persons, events, shops and the like."""
 
 from collections.abc import Iterator
+from itertools import repeat
 
 import numpy as np
 import polars as pl
@@ -16,7 +17,7 @@ from placeweave.workflows.build import dating, keys, own_terms, references
 from placeweave.workflows.build.context import Fragment
 from placeweave.workflows.build.identity import identify
 from placeweave.workflows.build.references import References, named_things, usual_spelling
-from placeweave.workflows.build.source import Source, refusal
+from placeweave.workflows.build.source import Source
 
 # A tenth of a millimetre, so that outlines which meet in the source still do.
 _DECIMALS = 9
@@ -127,7 +128,7 @@ class RecordSource:
 
         if source.kind.type == PW.Zone and (flat := shapely.area(shapes) == 0).any():
             faulty = table.frame[rows["at"].filter(flat)]
-            raise refusal(table, None, faulty, ["a zone has to be a polygon."] * len(faulty))
+            raise table.error_at(None, faulty, repeat("a zone has to be a polygon."))
         if is_place and (unplaced := self._iris.n_unique() - len(rows)):
             log.warning(
                 "%s: no position, and so no region, for %s.",

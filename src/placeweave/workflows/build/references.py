@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from placeweave import triples
-from placeweave.errors import SHOWN_PROBLEMS
 from placeweave.progress import log
 from placeweave.project.kinds import KINDS
 from placeweave.project.sources import Column
@@ -15,7 +14,7 @@ from placeweave.text import counted
 from placeweave.vocabulary import DCTERMS, PROV, PW, RDFS, SKOS
 from placeweave.workflows.build import keys
 from placeweave.workflows.build.context import Build, Fragment
-from placeweave.workflows.build.source import Source, refusal
+from placeweave.workflows.build.source import Source
 
 # The classes whose instances need no record of their own, and what follows the base in their IRIs.
 _SEGMENTS = {
@@ -124,9 +123,8 @@ class References:
             faulty = lost.filter(~beyond)
             noun = self.source.build.ontology.terms[target].label()
             where = f' in the source "{column.source}"' if column.source else ""
-            cells = faulty["written"].head(SHOWN_PROBLEMS)
-            problems = [f'no {noun}{where} has the id or name "{cell}".' for cell in cells]
-            raise refusal(table, header, faulty, problems)
+            problems = (f'no {noun}{where} has the id or name "{c}".' for c in faulty["written"])
+            raise table.error_at(header, faulty, problems)
         place = table.where(column=header)
         log.warning(
             "%s: left out %s to places outside the area.", place, counted(len(lost), "link")
@@ -159,7 +157,7 @@ class References:
                 "Write its id instead, or name its source in the column's settings."
                 for cell in faulty["written"]
             )
-            raise refusal(table, self.source.header(table, column), faulty, problems)
+            raise table.error_at(self.source.header(table, column), faulty, problems)
         return values.join(surest, on="written", how="left", maintain_order="left")
 
     def created(self) -> Iterator[Fragment]:

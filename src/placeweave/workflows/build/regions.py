@@ -8,10 +8,11 @@ import polars as pl
 import shapely
 
 from placeweave import triples
+from placeweave.arrays import Geometries
 from placeweave.errors import InputError
 from placeweave.spatial import joins
 from placeweave.spatial.grid import Codes, Grid, pack, unpack
-from placeweave.spatial.projection import Geometries, Projection
+from placeweave.spatial.projection import Projection
 from placeweave.store.facts import shapes
 from placeweave.vocabulary import PW
 from placeweave.workflows.build.context import Build

@@ -15,7 +15,8 @@ from placeweave.workflows.build.context import Build
 
 def add(build: Build, run: Run) -> RunEntry:
     draft = build.draft
-    entry = RunEntry(id=run.id, iri=run.iri, stale=run.facts_hash != draft.facts_hash)
+    stale = run.facts_hash != draft.facts_hash or bool(run.changed_inputs(build.project.path))
+    entry = RunEntry(id=run.id, iri=run.iri, stale=stale)
     key = files.digest(build.engine, files.sha256(run.metadata_file), entry.stale)
     draft.add(
         f"run.{run.id}",

@@ -1,6 +1,5 @@
 """One source of the project: its table, and the values of each field."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,12 +8,13 @@ import polars as pl
 import shapely
 
 from placeweave import files, sources
-from placeweave.errors import SHOWN_PROBLEMS, InputError
+from placeweave.arrays import Geometries
+from placeweave.errors import InputError
 from placeweave.progress import log
 from placeweave.project.kinds import KINDS, Kind
 from placeweave.project.sources import Column, SourceSettings
 from placeweave.sources import ROW, Table
-from placeweave.sources.table import Geometries, trimmed
+from placeweave.sources.table import trimmed
 from placeweave.vocabulary import PW
 from placeweave.workflows.build.context import Build, Fragment
 
@@ -132,16 +132,6 @@ class Source:
             "threshold": threshold,
         }
         return Fragment(pl.DataFrame({k: v for k, v in row.items() if v is not None}), "source")
-
-
-def refusal(
-    table: Table, header: str | None, faulty: pl.DataFrame, problems: Iterable[str]
-) -> InputError:
-    """An error that gives, for each faulty `ROW`, its place and its problem."""
-    shown = zip(faulty[ROW].head(SHOWN_PROBLEMS), problems, strict=False)
-    lines = [f"{table.where(row, header)}: {problem}" for row, problem in shown]
-    more = [f"... and {len(faulty) - len(lines):,} more."] * (len(faulty) > len(lines))
-    return InputError("\n".join(lines + more))
 
 
 def _cell(table: Table, column: Column) -> pl.Expr:

@@ -1,6 +1,7 @@
 """Tags that several people gave to the same records, and where they disagree."""
 
 from collections.abc import Iterator
+from itertools import repeat
 
 import polars as pl
 
@@ -11,7 +12,7 @@ from placeweave.text import counted
 from placeweave.vocabulary import PW
 from placeweave.workflows.build.context import Fragment
 from placeweave.workflows.build.references import References
-from placeweave.workflows.build.source import Source, refusal
+from placeweave.workflows.build.source import Source
 
 
 def fragments(source: Source, known: References) -> Iterator[Fragment]:
@@ -23,7 +24,7 @@ def fragments(source: Source, known: References) -> Iterator[Fragment]:
     taggers = source.cells(table, "tagger")
     if taggers.has_nulls():
         faulty = table.frame.filter(taggers.is_null())
-        raise refusal(table, None, faulty, ["no tagger is named."] * len(faulty))
+        raise table.error_at(None, faulty, repeat("no tagger is named."))
     reviewer = source.settings.reviewer
     if reviewer and reviewer not in taggers:
         log.warning('%s: no row is by the reviewer "%s".', table.name, reviewer)

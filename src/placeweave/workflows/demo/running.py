@@ -36,7 +36,9 @@ def run_demo(folder: Path) -> Release:
         try:
             stage(folder)
         except ModuleNotFoundError as error:
-            log.info("Left out %s, which needs %s: pip install '.[%s]'", name, error.name, name)
+            log.info(
+                "Left out %s, which needs %s: pip install 'placeweave[%s]'", name, error.name, name
+            )
     return build(folder)
 
 

@@ -9,11 +9,10 @@ import numpy as np
 import polars as pl
 import shapely
 from numpy.typing import NDArray
-from pyproj import Transformer
 from scipy.ndimage import gaussian_filter
 
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
+from placeweave.arrays import Floats, Integers
+from placeweave.spatial.projection import Projection
 
 CRS = "EPSG:32649"
 CELL = 100
@@ -44,8 +43,7 @@ _CELLS_PER_CENTRE = 550
 
 
 def projected(geometry: shapely.Geometry) -> shapely.Geometry:
-    transformer = Transformer.from_crs("OGC:CRS84", CRS, always_xy=True)
-    return shapely.transform(geometry, transformer.transform, interleaved=False)
+    return Projection.named(CRS).to_metres(np.array([geometry]))[0]
 
 
 @dataclass(frozen=True)

@@ -149,14 +149,16 @@ class Embeddings:
         model = self.model(layer)
         graph = model.trained.graph
         name, inverse = self.names.relation(relation, {r.name for r in graph.relations})
-        iri = self.names.resolve(head if head is not None else str(tail))
+        asked = model.questions(name, heads=(head is None) != inverse)
+
+        def questions_for(iri: str) -> list[int]:
+            row = model.numbers.get(iri, -1)
+            return [question for question in asked if row in graph.candidates(question ^ 1)]
+
+        given = head if head is not None else str(tail)
+        iri = self.names.resolve(given, suits=lambda iri: bool(questions_for(iri)))
         anchor = model.row(iri)
-        questions = [
-            question
-            for question in model.questions(name, heads=(head is None) != inverse)
-            if anchor[0] in graph.candidates(question ^ 1)
-        ]
-        if not questions:
+        if not (questions := questions_for(iri)):
             [label], side = self.names.labels([iri]), "tail" if head is None else "head"
             raise InputError(
                 f'Nothing of the kind of "{label}" is a {side} of {relation} in the facts.'

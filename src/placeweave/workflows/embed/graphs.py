@@ -55,7 +55,7 @@ def read_graph(
     terms, kinds = _entities(links, release, ontology)
     if terms.is_empty():
         raise InputError(
-            f"Release {release.id} has no links to learn from. Add sources, and build."
+            f"Release {release.id} has no links between entities. Add sources, and build."
         )
 
     properties = sorted(layers)

@@ -1,6 +1,6 @@
 """Between what people type or read, and the IRIs that a model knows."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
@@ -17,10 +17,12 @@ from placeweave.store.search import Search
 from placeweave.text import fold
 from placeweave.vocabulary import compact
 
+Suits = Callable[[str], bool]
+
 
 class Names(Protocol):
-    def resolve(self, text: str) -> str:
-        """The entity that the text stands for."""
+    def resolve(self, text: str, *, suits: Suits | None = None) -> str:
+        """The entity that the text stands for. Among namesakes, one that `suits` comes first."""
 
     def relation(self, text: str, among: Collection[str]) -> tuple[str, bool]:
         """The relation that the text stands for, and whether the text names its inverse."""
@@ -43,12 +45,13 @@ class ReleaseNames:
     def ontology(self) -> Ontology:
         return self.release.ontology()
 
-    def resolve(self, text: str, likely: str | None = None) -> str:
+    def resolve(self, text: str, likely: str | None = None, *, suits: Suits | None = None) -> str:
         """Among namesakes, one of the `likely` class comes first, then one spelled as typed."""
         if text.startswith(self.release.manifest.base):
             return self.search.resolve(text)
         for kind in dict.fromkeys([likely, None]):
             exact = [hit for hit in self.search.find(text, kind=kind, limit=1000).hits if hit.exact]
+            exact = [hit for hit in exact if suits and suits(hit.iri)] or exact
             if len(chosen := [hit for hit in exact if hit.name == text] or exact) == 1:
                 return chosen[0].iri
         return self.search.resolve(text)
@@ -91,7 +94,7 @@ class PlainNames:
 
     graph: Graph
 
-    def resolve(self, text: str) -> str:
+    def resolve(self, text: str, *, suits: Suits | None = None) -> str:
         if text not in self.graph.entities:
             raise InputError(f'The triples have no entity "{text}".')
         return text

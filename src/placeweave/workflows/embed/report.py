@@ -6,11 +6,10 @@ from placeweave.embedding.evaluation import UNSCORED_TRIPLES, Scores
 from placeweave.embedding.layers import CONTEMPORARY, HISTORICAL
 from placeweave.embedding.ranking import Metrics
 from placeweave.provenance.drafts import Draft
+from placeweave.provenance.runs import REPORT
 from placeweave.reports import MUTED, Report
 from placeweave.workflows.embed.outcomes import Outcome
 from placeweave.workflows.embed.writeback import relation_name
-
-REPORT = "report.html"
 
 Comparison = Mapping[str, Mapping[str, Mapping[str, float]]]
 """For each model, the metrics of each of its layers."""

@@ -1,13 +1,11 @@
 """`embed train`: from a release, or a folder of triples, to finished runs."""
 
-import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import polars as pl
-from pydantic import ValidationError
 
 from placeweave import files, triples
 from placeweave.embedding import layers
@@ -15,13 +13,13 @@ from placeweave.embedding.folders import FILES, read_folder
 from placeweave.embedding.graph import TEST, VALID, Graph
 from placeweave.embedding.layers import COMBINED, CONTEMPORARY, HISTORICAL, MODELS
 from placeweave.embedding.trained import NAMES, TRIPLES, VECTORS
-from placeweave.errors import InputError, listing, suggestion
+from placeweave.errors import InputError, suggestion
 from placeweave.progress import log
 from placeweave.project import Project
 from placeweave.project.embedding import EmbedSettings
 from placeweave.provenance.drafts import Draft, Plan, drafting
 from placeweave.provenance.metadata import Score
-from placeweave.provenance.runs import Run, stored_runs
+from placeweave.provenance.runs import REPORT, Run, stored_runs
 from placeweave.store.entities import having
 from placeweave.store.releases import Release
 from placeweave.vocabulary import PROV, PW
@@ -30,7 +28,7 @@ from placeweave.workflows.embed.budget import Budget
 from placeweave.workflows.embed.embeddings import STAGE
 from placeweave.workflows.embed.graphs import read_graph
 from placeweave.workflows.embed.outcomes import Outcome, fit, recipe_of
-from placeweave.workflows.embed.report import REPORT, Comparison, write_report
+from placeweave.workflows.embed.report import Comparison, write_report
 
 # The IRIs of a run on a folder of triples name nothing on the web.
 _LOCAL_BASE = "urn:placeweave:"
@@ -45,7 +43,7 @@ def train(folder: Path, *, layer: str | None = None, **changes: Any) -> list[Run
     from placeweave.workflows.build import build
 
     project = Project.open(folder)
-    settings = _changed(project.settings.embed, changes)
+    settings = project.settings.embed.changed(**changes)
     runs = train_release(build(folder), project.runs, settings, layer=layer)
     build(folder)
     return runs
@@ -111,16 +109,16 @@ def train_triples(folder: Path, runs: Path | None = None, **changes: Any) -> Run
 
     The run goes into the folder `runs`, or else into the user's cache.
     """
-    settings = _changed(EmbedSettings(), changes)
+    settings = EmbedSettings().changed(**changes)
     deadline = Budget(settings.max_seconds).share(1)
     graph = read_folder(folder)
     recipe = recipe_of(settings, len(graph.entities))
-    digest = hashlib.sha256("".join(files.sha256(folder / name) for name in FILES).encode())
+
     plan = Plan(
         stage=STAGE,
         base=_LOCAL_BASE,
         release=folder.resolve().name,
-        facts_hash=digest.hexdigest(),
+        facts_hash=files.digest([files.sha256(folder / name) for name in FILES]),
         seed=settings.seed,
         settings=asdict(recipe) | {"max_seconds": settings.max_seconds},
     )
@@ -130,15 +128,6 @@ def train_triples(folder: Path, runs: Path | None = None, **changes: Any) -> Run
             draft, graph, recipe, {}, device=settings.device, deadline=deadline, name=label
         )
         return _finish(draft, outcome, label, comparison={})
-
-
-def _changed(settings: EmbedSettings, changes: Mapping[str, Any]) -> EmbedSettings:
-    given = {name: value for name, value in changes.items() if value is not None}
-    try:
-        return EmbedSettings.model_validate(settings.model_dump() | given)
-    except ValidationError as error:
-        problems = (f"{'.'.join(map(str, p['loc']))}: {p['msg']}." for p in error.errors())
-        raise InputError(listing(problems)) from None
 
 
 def _trainable(graph: Graph) -> list[str]:

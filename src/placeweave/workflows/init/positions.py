@@ -3,9 +3,9 @@
 import numpy as np
 import shapely
 
+from placeweave.arrays import Coordinates
 from placeweave.errors import InputError
 from placeweave.sources.geometry import read_ordinates
-from placeweave.spatial.datums import Coordinates
 from placeweave.workflows.init import words
 from placeweave.workflows.init.proposal import MOSTLY, Proposal
 

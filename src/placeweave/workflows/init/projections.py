@@ -9,7 +9,7 @@ from pyproj.database import CRSInfo, query_crs_info
 from pyproj.enums import PJType
 from scipy.spatial import KDTree
 
-from placeweave.spatial.datums import Coordinates
+from placeweave.arrays import Coordinates
 
 _CURRENT_DATUMS = ("WGS 84 /", "NAD83 /", "ETRS89", "CGCS2000 /", "GDA", "JGD2011 /")
 _MARGIN_DEGREES = 0.05

@@ -8,10 +8,10 @@ from typing import Any
 import polars as pl
 
 from placeweave import sources
+from placeweave.arrays import Geometries
 from placeweave.errors import InputError
 from placeweave.project.kinds import KINDS
 from placeweave.project.tables import TableSettings
-from placeweave.sources.table import Geometries
 from placeweave.workflows.init import words
 
 FOOTPRINTS = "footprints"

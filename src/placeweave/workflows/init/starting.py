@@ -1,20 +1,15 @@
 """Writing a new project, or adding sources to one."""
 
-import logging
 import tomllib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
-from pydantic import ValidationError
-
-from placeweave import sources
+from placeweave import sources, triples
 from placeweave.errors import InputError
 from placeweave.files import replacing
-from placeweave.progress import log, progress
+from placeweave.progress import log, progress, quietly
 from placeweave.project import PROJECT_FILE, Project
 from placeweave.project.file import ProjectSettings
 from placeweave.project.tables import TableSettings
@@ -27,7 +22,6 @@ from placeweave.workflows.init.proposal import FOOTPRINTS, Proposal
 from placeweave.workflows.init.proposing import complete, read_proposals, source_name
 
 _DATA = "data"
-_RDF_SUFFIXES = {".ttl", ".nt", ".nq", ".trig", ".rdf", ".jsonld"}
 
 
 @dataclass(frozen=True)
@@ -64,12 +58,14 @@ def init(
         )
     title = title or project.folder.resolve().name
     base = base or f"https://example.org/{quote(source_name(title, set()))}/"
-    settings = project.settings if add else _checked(title=title, base=base, data=_DATA)
+    given = {"title": title, "base": base, "data": _DATA}
+    settings = project.settings if add else ProjectSettings.checked(given)
     if crs:
         in_degrees(crs)
     tables, graphs = _sort(list(dict.fromkeys(expand(map(Path, files)))))
     taken = {name.lower() for name in settings.sources}
-    with _quietly(), progress("Reading the files", len(tables)) as advance:
+    # A file is read several times here, and the build says what there is to say about it.
+    with quietly(), progress("Reading the files", len(tables)) as advance:
         proposals: list[Proposal] = []
         for path in tables:
             proposals += read_proposals(path)
@@ -100,41 +96,18 @@ def init(
     return results
 
 
-def _checked(**settings: Any) -> ProjectSettings:
-    try:
-        return ProjectSettings(**settings)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        reason = problem["msg"].removeprefix("Value error, ")
-        raise InputError(f"The {problem['loc'][0]} cannot be used: {reason}.") from None
-
-
 def _sort(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     """The tables and the RDF files. Others are passed over, as long as they are not all."""
     if missing := [path for path in paths if not path.exists()]:
         raise InputError(f"{missing[0]} does not exist.")
     tables = [path for path in paths if sources.is_table(path)]
-    graphs = [path for path in paths if path.suffix.lower() in _RDF_SUFFIXES]
+    graphs = [path for path in paths if path.suffix.lower() in triples.SUFFIXES]
     read = {part for path in tables for part in TableSettings(file=str(path)).files(Path)}
     if others := ", ".join(path.name for path in paths if path not in {*read, *graphs}):
         if not (tables or graphs):
             raise InputError(f"{others}: not a table, a layer, an OpenStreetMap extract or RDF.")
         log.warning("Passed over, as neither a table nor a layer nor RDF: %s.", others)
     return tables, graphs
-
-
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """A file is read several times here, and the build says what there is to say about it."""
-
-    def reject(_: logging.LogRecord) -> bool:
-        return False
-
-    log.addFilter(reject)
-    try:
-        yield
-    finally:
-        log.removeFilter(reject)
 
 
 def _allow_one_set_of_footprints(proposals: Sequence[Proposal], *, has_one: bool) -> None:

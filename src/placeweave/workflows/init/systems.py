@@ -9,8 +9,9 @@ import pyproj
 import shapely
 
 from placeweave import sources
+from placeweave.arrays import Coordinates
 from placeweave.errors import InputError
-from placeweave.spatial.datums import Coordinates, in_degrees, to_crs84, wgs84_to_gcj02
+from placeweave.spatial.datums import in_degrees, to_crs84, wgs84_to_gcj02
 from placeweave.workflows.init import words
 from placeweave.workflows.init.positions import position_columns, raw_shapes
 from placeweave.workflows.init.projections import plausible_projections

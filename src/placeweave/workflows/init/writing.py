@@ -6,6 +6,8 @@ import textwrap
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from placeweave.text import printable
+
 _WIDTH = 100
 _SHOWN_COLUMNS = 40
 _ORDER = ("file", "sheet", "layer", "records", "kind", "x", "y", "wkt", "crs")
@@ -32,7 +34,7 @@ def section(
 
 
 def comment(text: str) -> list[str]:
-    return textwrap.wrap(_printable(text), _WIDTH, initial_indent="# ", subsequent_indent="# ")
+    return textwrap.wrap(printable(text), _WIDTH, initial_indent="# ", subsequent_indent="# ")
 
 
 def key(name: str) -> str:
@@ -57,7 +59,7 @@ def _table(header: str, settings: Mapping[str, Any], comments: Mapping[str, str]
         if name in inner:
             continue
         line = f"{key(name)} = {value(settings[name])}"
-        reason = f"  # {_printable(comments[name])}" if name in comments else ""
+        reason = f"  # {printable(comments[name])}" if name in comments else ""
         if len(line) > _WIDTH and isinstance(settings[name], list):
             yield f"{key(name)} = [{reason}"
             yield from [*(f"  {value(item)}," for item in settings[name]), "]"]
@@ -67,7 +69,3 @@ def _table(header: str, settings: Mapping[str, Any], comments: Mapping[str, str]
         if table:
             yield ""
             yield from _table(f"{header}.{name}", table, {})
-
-
-def _printable(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)

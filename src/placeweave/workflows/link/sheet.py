@@ -12,8 +12,8 @@ from placeweave.errors import InputError
 from placeweave.files import digest
 from placeweave.sources import header_key
 from placeweave.workflows.link import history
+from placeweave.workflows.link.names import Sheet, read_sheet
 from placeweave.workflows.link.worklist import DECISIONS, Subject, Worklist, open_authority
-from placeweave.workflows.sheets import Sheet, read_sheet
 
 _ROWS = "urn:placeweave:row:"
 _OBJECTS_BETWEEN_COLLECTIONS = 500_000

@@ -9,10 +9,10 @@ import numpy as np
 import torch
 from numpy.lib.format import open_memmap
 
+from placeweave.arrays import Floats
 from placeweave.errors import InputError
 from placeweave.files import cache_folder
 from placeweave.morphology import distillation, distilled, fidelity, latents, probing
-from placeweave.morphology.arrays import Floats
 from placeweave.morphology.design import Design
 from placeweave.morphology.encoders import DistilledEncoder, VaeEncoder
 from placeweave.morphology.lattice import Windows

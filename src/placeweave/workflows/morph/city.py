@@ -7,16 +7,15 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import shapely
-from pyproj import Transformer
 
 from placeweave import sources
+from placeweave.arrays import Floats, Geometries
 from placeweave.errors import InputError
-from placeweave.morphology.arrays import Floats, Geometries
 from placeweave.morphology.footprints import Footprints, completed_floors
 from placeweave.progress import log
 from placeweave.project.morphology import FootprintSettings, GapSettings
 from placeweave.project.tables import TableSettings
-from placeweave.spatial.datums import CRS84
+from placeweave.spatial.projection import Projection
 
 Resolve = Callable[[str], Path]
 
@@ -25,33 +24,12 @@ FLOOR_COLUMNS = ("floors", "levels", "building:levels", "num_floors", "storeys",
 HEIGHT_COLUMNS = ("height", "height_m", "building:height", "高度")
 
 
-@dataclass(frozen=True)
-class Projection:
-    """A UTM zone."""
-
-    crs: str
-
-    @classmethod
-    def around(cls, shapes: Geometries) -> "Projection":
-        longitude, latitude = np.median(shapely.bounds(shapes)[:, :2], axis=0)
-        zone = int((longitude + 180) // 6) % 60 + 1
-        return cls(f"EPSG:{(32600 if latitude >= 0 else 32700) + zone}")
-
-    def is_near(self, other: "Projection") -> bool:
-        """Whether the zones are the same or adjacent, so that either can hold the other's city."""
-        return abs(int(self.crs[-2:]) - int(other.crs[-2:])) <= 1
-
-    def to_metres(self, shapes: Geometries, crs: str = CRS84) -> Geometries:
-        transformer = Transformer.from_crs(crs, self.crs, always_xy=True)
-        projected: Geometries = shapely.transform(shapes, transformer.transform, interleaved=False)
-        # Rounding can make an outline that touched itself cross itself.
-        invalid = ~shapely.is_valid(projected)
-        projected[invalid] = shapely.make_valid(projected[invalid], method="structure")
-        return projected
-
-    def to_degrees(self, points: Floats) -> Floats:
-        transformer = Transformer.from_crs(self.crs, CRS84, always_xy=True)
-        return np.column_stack(transformer.transform(*points.T))
+def in_metres(shapes: Geometries, projection: Projection) -> Geometries:
+    projected = projection.to_metres(shapes)
+    # Rounding can make an outline that touched itself cross itself.
+    invalid = ~shapely.is_valid(projected)
+    projected[invalid] = shapely.make_valid(projected[invalid], method="structure")
+    return projected
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +40,14 @@ class City:
     """How many footprints had no floors or height, and took those of their neighbours."""
 
     def footprints_in(self, projection: Projection) -> Footprints:
-        shapes = projection.to_metres(self.footprints.shapes, self.projection.crs)
+        if projection == self.projection:
+            return self.footprints
+        shapes = in_metres(self.projection.to_degrees(self.footprints.shapes), projection)
         return Footprints(shapes, self.footprints.floors)
+
+    def fits(self, projection: Projection) -> bool:
+        """Whether a UTM zone is the city's own or the next one, and so can hold it."""
+        return abs(self.projection.epsg % 100 - projection.epsg % 100) <= 1
 
 
 def read_city(
@@ -73,7 +57,7 @@ def read_city(
     table = located(settings, resolve, settings.floors, settings.height)
     projection = Projection.around(table.geometries)
     _refuse_strays(table)
-    table = _polygons(replace(table, shapes=projection.to_metres(table.geometries)))
+    table = _polygons(replace(table, shapes=in_metres(table.geometries, projection)))
     floors = _floors(table, settings)
     if unknown := int(np.isnan(floors).sum()):
         log.info(
@@ -104,13 +88,13 @@ def located(settings: TableSettings, resolve: Resolve, *columns: str | None) -> 
 def read_areas(settings: TableSettings, resolve: Resolve, projection: Projection) -> Geometries:
     """The polygons of a layer, in metres."""
     table = located(settings, resolve)
-    return _polygons(replace(table, shapes=projection.to_metres(table.geometries))).geometries
+    return _polygons(replace(table, shapes=in_metres(table.geometries, projection))).geometries
 
 
 def _read_gaps(settings: GapSettings, resolve: Resolve, projection: Projection) -> Geometries:
     if not settings.margin:
         return read_areas(settings, resolve, projection)
-    shapes = projection.to_metres(located(settings, resolve).geometries)
+    shapes = in_metres(located(settings, resolve).geometries, projection)
     gaps: Geometries = shapely.buffer(
         shapes, settings.margin, cap_style="square", join_style="mitre"
     )

@@ -5,12 +5,13 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+import shapely
 
 from placeweave.errors import InputError, needs_extra
 from placeweave.morphology import latents
 from placeweave.morphology.lattice import Windows
 from placeweave.sources.writing import write_table
-from placeweave.workflows.morph.city import Projection
+from placeweave.spatial.projection import Projection
 from placeweave.workflows.morph.setup import Setup
 
 
@@ -57,7 +58,8 @@ def encode(
 
 def window_table(windows: Windows, projection: Projection) -> pl.DataFrame:
     """The centre of each window, in degrees and in metres."""
-    longitude, latitude = projection.to_degrees(windows.centres).round(6).T
+    centres = projection.to_degrees(np.asarray(shapely.points(windows.centres)))
+    longitude, latitude = shapely.get_coordinates(centres).round(6).T
     x, y = windows.centres.T
     columns = {"longitude": longitude, "latitude": latitude, "x": x, "y": y}
     return pl.DataFrame(columns).with_columns(crs=pl.lit(projection.crs)).with_row_index("window")

@@ -1,8 +1,7 @@
 """A whole study of a project, kept as a run and published with its next release."""
 
-import hashlib
-from collections.abc import Sequence
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,17 +10,17 @@ from PIL import Image
 from safetensors.numpy import save_file
 
 from placeweave.errors import InputError
+from placeweave.files import sha256
 from placeweave.morphology import forms
 from placeweave.morphology.design import Design
 from placeweave.morphology.encoders import identity
-from placeweave.morphology.indicators import Indicator
 from placeweave.morphology.study import run_study
 from placeweave.progress import log
 from placeweave.project import Project
 from placeweave.provenance.drafts import Draft, Plan, drafting
-from placeweave.provenance.runs import Run
+from placeweave.provenance.runs import REPORT, Run
 from placeweave.sources.writing import write_table
-from placeweave.store.releases import Release, Releases
+from placeweave.store.releases import Release
 from placeweave.workflows.build import build
 from placeweave.workflows.morph.findings import Findings, number
 from placeweave.workflows.morph.form_types import find_form_types
@@ -32,15 +31,15 @@ from placeweave.workflows.morph.setup import Setup
 
 STAGE = "morph"
 FORMAT = 1
-REPORT, WINDOWS, LATENTS = "report.html", "windows.csv", "latents.npy"
+WINDOWS, LATENTS = "windows.csv", "latents.npy"
 CITY, MODELS = "footprints.safetensors", "models"
 
 
 def evaluate(folder: str | Path, *, publish: bool = True, **changes: Any) -> Run:
     """Run the study that a project's `[morph]` table describes, with any settings changed.
 
-    A study that was interrupted goes on from its last finished model. With `publish`, the
-    project is then built, so that the results are served.
+    The project is built first. A study that was interrupted goes on from its last finished
+    model. With `publish`, the project is then built again, so that the results are served.
     """
     project = Project.open(folder)
     setup = Setup(project.settings.morph, project).changed(**changes)
@@ -52,11 +51,10 @@ def evaluate(folder: str | Path, *, publish: bool = True, **changes: Any) -> Run
         log.warning("%s", design.notice)
     reader = IndicatorReader(design.windows, setup.city.projection, setup.resolve)
     indicators = reader.read(setup.settings.indicators)
-    releases = Releases(project.releases)
-    release = releases.current() if releases.current_id() else build(project.folder)
+    release = build(project.folder)
     regions = Regions.of(release, setup)
 
-    with drafting(project.runs, _plan(project, release, setup, indicators)) as draft:
+    with drafting(project.runs, _plan(project, release, setup)) as draft:
         inputs = setup.inputs()
         models = draft.folder / MODELS
         study = run_study(design, inputs, indicators, models=models, scratch=draft.scratch)
@@ -68,12 +66,9 @@ def evaluate(folder: str | Path, *, publish: bool = True, **changes: Any) -> Run
     return run
 
 
-def _plan(
-    project: Project, release: Release, setup: Setup, indicators: Sequence[Indicator]
-) -> Plan:
-    """The hashes make a change in the user's files a new run, since they are not in the facts."""
+def _plan(project: Project, release: Release, setup: Setup) -> Plan:
     settings, tables = setup.settings, {"footprints", "gaps", "indicators"}
-    values = (year for one in indicators for year in (one.values, *one.later.values()))
+    dump = partial(settings.model_dump, mode="json", by_alias=True)
     return Plan(
         stage=STAGE,
         base=project.settings.base,
@@ -81,16 +76,11 @@ def _plan(
         facts_hash=release.manifest.facts_hash,
         seed=settings.seed,
         settings={
-            **settings.model_dump(mode="json", by_alias=True, exclude=tables),
-            **settings.model_dump(
-                mode="json", by_alias=True, include=tables, exclude_defaults=True
-            ),
-            "hashes": {
-                "footprints": setup.city.footprints.digest,
-                "latents": setup.encoding(setup.selection.windows).key,
-                "indicators": hashlib.sha256(b"".join(v.tobytes() for v in values)).hexdigest(),
-            },
+            **dump(exclude=tables),
+            **dump(include=tables, exclude_defaults=True),
+            "latents": setup.encoding(setup.selection.windows).key,
         },
+        inputs={project.name_of(file): sha256(file) for file in settings.files(project.path)},
     )
 
 

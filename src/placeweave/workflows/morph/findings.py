@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from placeweave.arrays import Floats, Integers
 from placeweave.morphology import metrics
-from placeweave.morphology.arrays import Floats, Integers
 from placeweave.morphology.inputs import Inputs
 from placeweave.morphology.study import Study
 from placeweave.morphology.trials import UNTESTED

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from placeweave.arrays import Floats, Integers, Pictures
 from placeweave.morphology import forms, metrics
-from placeweave.morphology.arrays import Floats, Integers, Pictures, known_mean
+from placeweave.morphology.unknowns import known_mean
 from placeweave.morphology.windows import draw
 from placeweave.workflows.morph.setup import Setup
 

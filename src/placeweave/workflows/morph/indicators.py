@@ -13,13 +13,15 @@ from rasterio.transform import Affine
 from rasterio.vrt import WarpedVRT
 
 from placeweave import sources
+from placeweave.arrays import Flags, Floats, Integers
 from placeweave.errors import InputError, suggestion
-from placeweave.morphology.arrays import Flags, Floats, Integers, ratio
 from placeweave.morphology.indicators import Indicator, Layer, raster_mean
 from placeweave.morphology.lattice import Windows
+from placeweave.morphology.unknowns import ratio
 from placeweave.progress import log
 from placeweave.project.morphology import IndicatorSettings, QuantitySettings
-from placeweave.workflows.morph.city import Projection, Resolve, located, read_areas
+from placeweave.spatial.projection import Projection
+from placeweave.workflows.morph.city import Resolve, in_metres, located, read_areas
 
 SAMPLES_PER_SIDE = 12
 """A raster is resampled to this many pixels along a window's side."""
@@ -74,7 +76,7 @@ class IndicatorReader:
 
     def _features(self, settings: QuantitySettings) -> Floats:
         table = located(settings, self.resolve, settings.value)
-        shapes = self.projection.to_metres(table.geometries)
+        shapes = in_metres(table.geometries, self.projection)
         layer, column = Layer(shapes, self.windows), settings.value or ""
         if settings.measure == "mean":
             return layer.mean(table.numbers(column).to_numpy())

@@ -10,7 +10,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.image import AxesImage
 from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar
 
-from placeweave.morphology.arrays import Floats
+from placeweave.arrays import Floats
 from placeweave.morphology.lattice import Windows
 from placeweave.morphology.study import Study, marginal_efficiency
 from placeweave.project.morphology import ModelName

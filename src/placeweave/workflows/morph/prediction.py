@@ -9,17 +9,18 @@ import polars as pl
 import shapely
 from safetensors.numpy import load_file
 
-from placeweave.errors import InputError, suggestion
+from placeweave.errors import InputError, check_format, suggestion
 from placeweave.morphology import schemes
-from placeweave.morphology.arrays import known_mean
 from placeweave.morphology.encoders import identity
 from placeweave.morphology.footprints import Footprints
+from placeweave.morphology.unknowns import known_mean
 from placeweave.progress import log
 from placeweave.project import Project
 from placeweave.project.morphology import MorphSettings
 from placeweave.project.tables import TableSettings
 from placeweave.provenance.runs import Run, stored_runs
-from placeweave.workflows.morph.city import Projection, read_areas
+from placeweave.spatial.projection import Projection
+from placeweave.workflows.morph.city import read_areas
 from placeweave.workflows.morph.encoding import window_table
 from placeweave.workflows.morph.evaluation import CITY, FORMAT, MODELS, STAGE
 from placeweave.workflows.morph.findings import Outcome, number
@@ -62,9 +63,8 @@ class Predictor:
         if run_id and run_id not in runs:
             raise InputError(f'{folder} has no morph run "{run_id}". {suggestion(run_id, runs)}')
         run = runs[run_id or list(runs)[-1]]
-        if run.summary["format"] > FORMAT:
-            raise InputError(f"{run.folder} comes from a newer Placeweave. Upgrade to use it.")
-        settings = {name: value for name, value in run.settings.items() if name != "hashes"}
+        check_format(run.folder, run.summary["format"], FORMAT)
+        settings = {name: value for name, value in run.settings.items() if name != "latents"}
         setup = Setup(MorphSettings.model_validate(settings), project)
         if identity(setup.encoder) != run.summary["encoder_identity"]:
             raise InputError(
@@ -131,10 +131,10 @@ class Predictor:
     def _score(
         self, files: list[str | Path], site_file: str | Path | None, columns: dict[str, Any]
     ) -> list[pl.DataFrame]:
-        projection = Projection(self.run.summary["crs"])
+        projection = Projection.named(self.run.summary["crs"])
         city = Footprints.from_arrays(load_file(self.run.folder / CITY))
         cities = [Setup.of_file(file, **columns).city for file in files]
-        if not projection.is_near(cities[0].projection):
+        if not cities[0].fits(projection):
             projection, city = cities[0].projection, Footprints(city.shapes[:0], city.floors[:0])
         plans = [one.footprints_in(projection) for one in cities]
         hulls = [shapely.convex_hull(shapely.geometrycollections(plan.shapes)) for plan in plans]

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from placeweave.morphology.arrays import Floats, known_mean
+from placeweave.arrays import Floats
 from placeweave.morphology.study import Study, marginal_efficiency
 from placeweave.morphology.trials import Trial
+from placeweave.morphology.unknowns import known_mean
 from placeweave.project.morphology import ModelName, SplitName
 from placeweave.reports import Report
 from placeweave.workflows.morph import plots

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -11,12 +10,13 @@ import shapely
 from scipy.spatial import KDTree
 
 from placeweave import triples
+from placeweave.arrays import Geometries, Integers
 from placeweave.morphology import forms, metrics
-from placeweave.morphology.arrays import Geometries, Integers
 from placeweave.progress import log
 from placeweave.provenance import results
 from placeweave.provenance.metadata import file_iri
-from placeweave.store.engine import IRI, Engine
+from placeweave.provenance.results import constant, described
+from placeweave.store.facts import Facts, shapes
 from placeweave.store.releases import Release
 from placeweave.vocabulary import FOAF, PROV, PW, RDF, RDFS, SKOS, SOSA
 from placeweave.workflows.morph.findings import Findings
@@ -59,14 +59,11 @@ class Regions:
 
 def _middles(release: Release) -> tuple[pl.Series, Geometries]:
     """The release's cells or, if it has no grid, its other regions, and a point inside each."""
-    engine, query = Engine.open(release), Path(__file__).with_name("regions.rq").read_text()
-    for kind in (PW.Cell, PW.Region):
-        if found := engine.query(query, {"kind": IRI(kind)}):
-            table = found.to_geopandas("outline").drop_duplicates("region")
-            return pl.Series(list(table.region)), shapely.point_on_surface(
-                table.geometry.to_numpy()
-            )
-    return pl.Series(dtype=pl.String), np.empty(0, object)
+    facts = Facts(release.triples())
+    cells = facts.instances(PW.Cell)
+    outlines = facts.outlines(cells if len(cells) else facts.instances(PW.Region))
+    found = outlines.with_columns(s=triples.value(pl.col("s"))).unique("s", keep="first").sort("s")
+    return found["s"], shapely.point_on_surface(shapes(found))
 
 
 def metric_property(name: str) -> str:
@@ -87,23 +84,23 @@ def result_triples(run: str, findings: Findings, regions: Regions) -> Iterator[p
 def _form_types(run: str, findings: Findings) -> Iterator[pl.DataFrame]:
     scheme = f"{run}/form-type"
     title = f"Form types, from the latents of {findings.setup.encoder.label}"
-    yield _described(
+    yield described(
         pl.DataFrame({"iri": [scheme]}),
-        (RDF.type, _constant(SKOS.ConceptScheme)),
+        (RDF.type, constant(SKOS.ConceptScheme)),
         (SKOS.prefLabel, triples.literal(pl.lit(title), language="en")),
-        (PROV.wasGeneratedBy, _constant(run)),
+        (PROV.wasGeneratedBy, constant(run)),
     )
     for form_type in findings.form_types:
         labels = [triples.literal(pl.lit(t), language=tag) for tag, t in form_type.labels.items()]
-        yield _described(
+        yield described(
             pl.DataFrame([{"iri": f"{scheme}/{form_type.number}", **form_type.profile}]),
-            (RDF.type, _constant(PW.FormType)),
-            (RDF.type, _constant(SKOS.Concept)),
-            (SKOS.inScheme, _constant(scheme)),
+            (RDF.type, constant(PW.FormType)),
+            (RDF.type, constant(SKOS.Concept)),
+            (SKOS.inScheme, constant(scheme)),
             (SKOS.notation, triples.literal(pl.lit(form_type.number))),
-            (PROV.wasGeneratedBy, _constant(run)),
+            (PROV.wasGeneratedBy, constant(run)),
             *((SKOS.prefLabel, label) for label in labels),
-            *((FOAF.depiction, _constant(file_iri(run, name))) for name in form_type.picture_files),
+            *((FOAF.depiction, constant(file_iri(run, name))) for name in form_type.picture_files),
             *_metrics(),
         )
 
@@ -112,22 +109,22 @@ def _indicators(run: str, findings: Findings) -> pl.DataFrame:
     scale = findings.setup.settings.scale
     label = pl.col("label") + f", as a deviation from the mean of {scale / 1000:g} km around"
     table = pl.DataFrame(findings.outcomes).with_columns(iri=f"{run}/indicator/" + pl.col("name"))
-    return _described(
+    return described(
         table,
-        (RDF.type, _constant(PW.RelativeIndicator)),
-        (RDF.type, _constant(SOSA.ObservableProperty)),
+        (RDF.type, constant(PW.RelativeIndicator)),
+        (RDF.type, constant(SOSA.ObservableProperty)),
         (RDFS.label, triples.literal(label)),
         (PW.contextScale, results.double(pl.lit(scale))),
         (PW.predictedBy, triples.literal(pl.col("model"))),
         (PW.validationError, results.double(pl.col("rmse"))),
-        (PROV.wasGeneratedBy, _constant(run)),
+        (PROV.wasGeneratedBy, constant(run)),
     )
 
 
 def _region_forms(run: str, findings: Findings, regions: Regions) -> pl.DataFrame:
     table = pl.DataFrame(findings.inputs.metrics[regions.windows], metrics.NAMES, orient="row")
     types = findings.type_of_window[regions.windows]
-    return _described(
+    return described(
         table.with_columns(iri=regions.iris, type=types, row=regions.rows),
         (PW.formType, triples.iri(f"{run}/form-type/" + pl.col("type").cast(pl.String))),
         (PW.vectorRow, results.integer(pl.col("row"))),
@@ -172,14 +169,3 @@ def _predictions(run: str, findings: Findings, regions: Regions) -> pl.DataFrame
 
 def _metrics() -> Iterator[tuple[str, pl.Expr]]:
     return ((metric_property(name), results.double(pl.col(name))) for name in metrics.NAMES)
-
-
-def _constant(iri: str) -> pl.Expr:
-    return pl.lit(triples.term(iri))
-
-
-def _described(table: pl.DataFrame, *statements: tuple[str, pl.Expr]) -> pl.DataFrame:
-    """Each property and term, said of the `iri` of each row. A null term gives no triple."""
-    subject = triples.iri(pl.col("iri"))
-    frames = (table.select(s=subject, p=_constant(p), o=term) for p, term in statements)
-    return pl.concat(frames).drop_nulls()

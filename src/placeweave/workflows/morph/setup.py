@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from pydantic import ValidationError
 
+from placeweave.arrays import Floats
 from placeweave.errors import InputError
 from placeweave.morphology import latents, metrics
-from placeweave.morphology.arrays import Floats
 from placeweave.morphology.inputs import Inputs
 from placeweave.morphology.lattice import Windows
 from placeweave.morphology.windows import Selection, select
@@ -40,13 +39,7 @@ class Setup:
 
     def changed(self, **changes: Any) -> Self:
         """With other settings, such as `windows={"stride": 100}`. None changes nothing."""
-        try:
-            values = _merged(self.settings.model_dump(exclude_unset=True), changes)
-            return replace(self, settings=MorphSettings.model_validate(values))
-        except ValidationError as error:
-            problem = error.errors()[0]
-            name = ".".join(map(str, problem["loc"])).replace("_", "-")
-            raise InputError(f"{name}: {problem['msg']}.") from None
+        return replace(self, settings=self.settings.changed(**changes))
 
     @property
     def resolve(self) -> Resolve:
@@ -88,13 +81,3 @@ class Setup:
         encoded: Floats = np.load(latents.cached(self.encoding(windows)), mmap_mode="r")
         log.info("Measuring %d metrics in each window.", len(metrics.METRICS))
         return Inputs(metrics.measure(self.city.footprints, windows), encoded)
-
-
-def _merged(values: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    merged = dict(values)
-    for name, change in changes.items():
-        if isinstance(change, dict):
-            merged[name] = _merged(values.get(name) or {}, change)
-        elif change is not None:
-            merged[name] = change
-    return merged

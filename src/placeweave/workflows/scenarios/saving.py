@@ -1,15 +1,14 @@
 """A scenario's answer, written into the graph of the run whose model gave it."""
 
-import hashlib
 import json
 from dataclasses import asdict
 from pathlib import Path
 
 import polars as pl
-import pyoxigraph as ox
 
 from placeweave import triples
 from placeweave.errors import InputError
+from placeweave.files import digest
 from placeweave.project import Project
 from placeweave.provenance import results
 from placeweave.provenance.drafts import save_results
@@ -37,8 +36,7 @@ def save(folder: Path, *answers: Answer) -> list[str]:
         if answer.run not in runs:
             raise InputError(f"{folder} no longer has the run {answer.run}. Build, and ask again.")
         question = json.dumps(answer.question, sort_keys=True, ensure_ascii=False)
-        digest = hashlib.sha256(question.encode()).hexdigest()[:12]
-        nodes.append(node := f"{answer.run}/scenario/{answer.scenario}-{digest}")
+        nodes.append(node := f"{answer.run}/scenario/{answer.scenario}-{digest(question)[:12]}")
         frames = [_scenario(node, answer, question), _entries(node, answer)]
         save_results(runs[answer.run], node, pl.concat(frames))
     build(folder)
@@ -46,17 +44,19 @@ def save(folder: Path, *answers: Answer) -> list[str]:
 
 
 def _scenario(node: str, answer: Answer, question: str) -> pl.DataFrame:
-    statements = [
-        (RDF.type, ox.NamedNode(PW.Scenario)),
-        (RDFS.label, ox.Literal(answer.title)),
-        (RDFS.comment, ox.Literal(" ".join(answer.steps))),
-        (PROV.wasGeneratedBy, ox.NamedNode(answer.run)),
-        (PW.scenarioName, ox.Literal(answer.scenario)),
-        (PW.question, ox.Literal(question)),
-        *((PW.subject, ox.NamedNode(iri)) for iri in answer.subjects),
-    ]
-    rows = [(triples.term(node), triples.term(p), str(o)) for p, o in statements]
-    return pl.DataFrame(rows, schema=triples.SCHEMA, orient="row")
+    texts = {
+        RDFS.label: answer.title,
+        RDFS.comment: " ".join(answer.steps),
+        PW.scenarioName: answer.scenario,
+        PW.question: question,
+    }
+    return results.described(
+        pl.DataFrame({"iri": [node]}),
+        (RDF.type, results.constant(PW.Scenario)),
+        (PROV.wasGeneratedBy, results.constant(answer.run)),
+        *((name, triples.literal(pl.lit(text))) for name, text in texts.items()),
+        *((PW.subject, results.constant(iri)) for iri in answer.subjects),
+    )
 
 
 def _entries(node: str, answer: Answer) -> pl.DataFrame:
@@ -66,7 +66,7 @@ def _entries(node: str, answer: Answer) -> pl.DataFrame:
         for rank, entry in enumerate(section.entries, 1)
     ]
     properties = {
-        PW.inScenario: pl.lit(triples.term(node)),
+        PW.inScenario: results.constant(node),
         PW.section: triples.literal(pl.col("section")),
         PW.rank: results.integer(pl.col("rank")),
         PW.value: triples.iri(pl.col("iri")),

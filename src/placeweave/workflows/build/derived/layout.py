@@ -8,8 +8,9 @@ import polars as pl
 import shapely
 
 from placeweave import triples
+from placeweave.arrays import Geometries
 from placeweave.spatial import grid, joins
-from placeweave.spatial.projection import Geometries, Projection
+from placeweave.spatial.projection import Projection
 from placeweave.vocabulary import PW
 from placeweave.workflows.build.context import Build, Fragment
 from placeweave.workflows.build.derived.statements import links, rule, rule_iri
