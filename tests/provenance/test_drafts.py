@@ -52,6 +52,14 @@ def ask(path, query):
     return sorted(tuple(t.value for t in row) for row in store.query(query, prefixes=PREFIXES))
 
 
+def test_whoever_can_read_a_run_can_read_its_weights(tmp_path):
+    with drafting(tmp_path, PLAN) as draft:
+        (draft.folder / "weights.safetensors").touch(mode=0o600)
+        run = draft.finish(label="A run", algorithm="ComplEx", vectors=["weights.safetensors"])
+    record, weights = run.files
+    assert weights.stat().st_mode == record.stat().st_mode
+
+
 def test_a_finished_run_is_listed_with_its_files(run, tmp_path):
     assert stored_runs(tmp_path) == [run]
     assert stored_runs(tmp_path, "morph") == []

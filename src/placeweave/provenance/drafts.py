@@ -111,6 +111,8 @@ class Draft:
         (self.folder / RECORD).write_text(run.as_json(), encoding="utf-8")
         for path in self.folder.rglob("*"):
             if path.is_file() and self.scratch not in path.parents:
+                # safetensors writes for its owner alone, and a server may run as another user.
+                shutil.copymode(self.folder / RECORD, path)
                 flush(path)
         folder = self.folder.rename(self.folder.parent.with_name(self.id))
         shutil.rmtree(folder / _SCRATCH)
