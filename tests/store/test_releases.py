@@ -2,7 +2,7 @@ import pytest
 
 from placeweave.errors import InputError
 from placeweave.store.engine import Engine
-from placeweave.store.releases import Releases
+from placeweave.store.releases import Release, Releases
 from placeweave.workflows.snapshot import snapshot
 
 
@@ -37,3 +37,15 @@ def test_a_file_with_only_named_graphs_gets_their_merge_as_default_graph(tmp_pat
     engine = Engine.open(release)
     assert len(engine.query("SELECT * { ?s ?p ?o }").rows()) == 1
     assert len(engine.query("SELECT * { GRAPH ?g { ?s ?p ?o } }").rows()) == 2
+
+
+def test_a_read_only_replica_clears_its_own_cache_of_pruned_releases(tmp_path, monkeypatch):
+    monkeypatch.setattr("os.access", lambda *_: False)
+    folders = [tmp_path / name for name in ("town/old", "town/new", "port/other")]
+    for folder in folders:
+        folder.mkdir(parents=True)
+    caches = [Release(folder).cache_folder() for folder in folders]
+    folders[0].rmdir()
+    assert Release(folders[1]).cache_folder() == caches[1]
+    assert [cache.exists() for cache in caches] == [False, True, True]
+    assert not any(cache.is_relative_to(tmp_path) for cache in caches)

@@ -110,9 +110,18 @@ class Release:
     def cache_folder(self) -> Path:
         """Beside the release or, where that is read-only, in the user's cache."""
         beside = self.folder.parent
-        root = beside / ".cache" if os.access(beside, os.W_OK) else files.cache_folder("releases")
+        root = beside / ".cache" if os.access(beside, os.W_OK) else _cache_elsewhere(beside)
         (folder := root / self.id).mkdir(parents=True, exist_ok=True)
         return folder
+
+
+def _cache_elsewhere(releases: Path) -> Path:
+    """Whoever prunes the releases may not reach this user's cache, so it is cleared here."""
+    root = files.cache_folder("releases") / files.digest(releases.resolve())[:16]
+    for folder in root.glob("*"):
+        if not (releases / folder.name).exists():
+            shutil.rmtree(folder, ignore_errors=True)
+    return root
 
 
 @dataclass(frozen=True)
