@@ -17,7 +17,10 @@ _NAMES = {header: kind for kind, headers in _LISTS["name"].items() for header in
 _ROLES = {header: role for role, headers in _LISTS["roles"].items() for header in headers.split()}
 _SCHEMES = {**{scheme: scheme for scheme in SCHEMES}, **_LISTS["identifiers"]}
 _NAME_PARTS = ("given", "middle", "family")
-_ONE_COLUMN = ("id", "birth", "death", "life", "kind", "longitude", "latitude", *_NAME_PARTS)
+_OF_A_LIFE = ("birth", "death", "life", *_NAME_PARTS)
+_ONE_COLUMN = ("id", "kind", "longitude", "latitude", "radius", *_OF_A_LIFE)
+_OF_A_WORK = _LISTS["exceptions"]["of_a_work"].split()
+_IMPERSONAL = _LISTS["exceptions"]["impersonal"].split()
 _KIND_OF_NAME: dict[str, Kind] = {
     "person": "person",
     "organisation": "organisation",
@@ -35,6 +38,8 @@ class Columns:
     roles: Mapping[str, str]
     """The role of each column that is used."""
     kind: Kind | None = None
+    of_agents: bool = False
+    """The names are of persons or of makers, so a row's geometry is not theirs."""
 
     def having(self, role: str) -> list[str]:
         return [column for column, its_role in self.roles.items() if its_role == role]
@@ -59,8 +64,9 @@ def guess(
     free = [column for column in table.columns if column not in roles]
     if not {"name", "family"} & {*roles.values()} and (name := _name_column(free)):
         roles[name] = "name"
+    of_makers = kind != "place" and _named(roles) == "agent"
     for column in free:
-        role = role_of(column)
+        role = None if of_makers and _key(column) in _OF_A_WORK else role_of(column)
         taken = role in _ONE_COLUMN and role in roles.values()
         if role and not taken and not (role == "context" and context):
             roles.setdefault(column, role)
@@ -69,8 +75,22 @@ def guess(
             roles[column] = "context"
     if not {"name", "family"} & {*roles.values()}:
         roles[_likeliest_name(table, roles)] = "name"
+    kind = kind or _KIND_OF_NAME.get(_named(roles))
+    of_persons = kind == "person" if kind else _tells_of_lives(table, roles)
+    return Columns(roles, kind, of_makers or of_persons)
+
+
+def _named(roles: Mapping[str, str]) -> str:
+    """What the header of the names says that they are of."""
     named = (_NAMES.get(_key(column), "") for column, role in roles.items() if role == "name")
-    return Columns(roles, kind or _KIND_OF_NAME.get(next(named, "")))
+    return next(named, "")
+
+
+def _tells_of_lives(table: Table, roles: Mapping[str, str]) -> bool:
+    return any(
+        role in _OF_A_LIFE and _key(column) not in _IMPERSONAL and table.frame[column].count()
+        for column, role in roles.items()
+    )
 
 
 def _known(role: str) -> str:

@@ -211,8 +211,10 @@ def _coordinates(ours: Profile, theirs: Profile) -> Finding | None:
     x1, y1, x2, y2 = map(radians, (*ours.source.point, *theirs.source.point))
     haversine = sin((y2 - y1) / 2) ** 2 + cos(y1) * cos(y2) * sin((x2 - x1) / 2) ** 2
     km = 2 * _EARTH_KM * asin(min(1.0, sqrt(haversine)))
-    clues = {"nearness": log(_NEUTRAL_KM / max(km, _SAME_SPOT_KM))}
-    return Finding(clues | {"far away": 1} if km > _FAR_KM else clues, f"{km:,.1f} km apart")
+    # Two points of one river or province may lie far apart, which says nothing against it.
+    gap = max(km - ours.source.radius - theirs.source.radius, min(km, _NEUTRAL_KM))
+    clues = {"nearness": log(_NEUTRAL_KM / max(gap, _SAME_SPOT_KM))}
+    return Finding(clues | {"far away": 1} if gap > _FAR_KM else clues, f"{km:,.1f} km apart")
 
 
 def _kind(ours: Profile, theirs: Profile) -> Finding | None:

@@ -30,7 +30,7 @@ TEXTS = pl.List(pl.String)
 SCHEMA = pl.Schema(
     {field.name: pl.String for field in fields(Record)}
     | dict.fromkeys(("variants", "periods", "places", "identifiers"), TEXTS)
-    | {"point": pl.List(pl.Float64), "undifferentiated": pl.Boolean}
+    | {"point": pl.List(pl.Float64), "radius": pl.Float64, "undifferentiated": pl.Boolean}
 )
 
 _FACT_TYPES = {"end": "i8", "birth": "i2", "death": "i2", "initials": "i4"}

@@ -38,7 +38,7 @@ class Link:
     """Empty for the matcher."""
     time: str = field(default_factory=now)
     cells: str = ""
-    """For a row of a sheet, hashes of its cells, by which it is known once columns are added."""
+    """For a row of a sheet, the fingerprint by which it is known once the sheet changes."""
     extras: Mapping[str, str] = field(default_factory=dict, compare=False)
     """Columns that someone else added to the file."""
 

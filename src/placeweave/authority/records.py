@@ -30,6 +30,8 @@ class Query:
     """Each as `scheme:value`, made by `authority.identifiers`."""
     point: tuple[float, float] | None = None
     """Longitude and latitude."""
+    radius: float = 0.0
+    """How many kilometres an area or a line reaches from its point."""
 
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> Self:

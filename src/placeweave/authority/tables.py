@@ -54,6 +54,7 @@ def described(table: Table, columns: Columns) -> pl.DataFrame:
         context=text("context", "life", between="; "),
         identifiers=_identifiers(table, columns),
         point=_points(table, columns),
+        radius=_radii(table, columns),
         undifferentiated=pl.lit(None),
     ).select(pl.col(name).cast(kind) for name, kind in SCHEMA.items())
 
@@ -116,18 +117,28 @@ def _points(table: Table, columns: Columns) -> pl.Expr:
     degrees = []
     for role, limit in _LIMITS.items():
         column = columns.having(role)[0]
-        try:
-            degrees.append(table.numbers(column))
-        except InputError as error:
-            # The last line is advice for a project's sources.
-            cells = str(error).rpartition("\n")[0]
-            raise InputError(f"{cells}\nWrite degrees such as 31.24, or leave it empty.") from error
+        degrees.append(_numbers(table, column, "degrees such as 31.24"))
         if (faulty := degrees[-1].abs() > limit).any():
             advice = "Give degrees, and check that the two columns are not swapped."
             raise table.refusal(column, faulty, f"is not a {role}", advice)
     x, y = map(pl.lit, degrees)
     # 0, 0 is how databases write "unknown".
     return pl.when(x.abs() + y.abs() > 0).then(pl.concat_list(x, y))
+
+
+def _radii(table: Table, columns: Columns) -> pl.Expr:
+    for column in columns.having("radius"):
+        return pl.lit(_numbers(table, column, "kilometres such as 2.5").abs())
+    return pl.lit(None)
+
+
+def _numbers(table: Table, column: str, wanted: str) -> pl.Series:
+    try:
+        return table.numbers(column)
+    except InputError as error:
+        # The last line is advice for a project's sources.
+        cells = str(error).rpartition("\n")[0]
+        raise InputError(f"{cells}\nWrite {wanted}, or leave it empty.") from error
 
 
 def warn_of_unread_dates(table: Table, columns: Columns) -> None:

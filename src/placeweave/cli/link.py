@@ -1,5 +1,6 @@
 from collections import Counter
 from pathlib import Path
+from shlex import quote
 from typing import Annotated, Literal
 
 import typer
@@ -47,7 +48,10 @@ def link(
         typer.Option(help="What the names are of, if all are of one kind."),
     ] = None,
     worksheet: Annotated[
-        str | None, typer.Option("--sheet", metavar="NAME", help="Which sheet of a workbook.")
+        str | None,
+        typer.Option(
+            "--sheet", "--layer", metavar="NAME", help="Which sheet of a workbook, or GIS layer."
+        ),
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -60,8 +64,10 @@ def link(
         matches = list(link_project(project.obj, authority).values())
         log.info("Next: placeweave review, and placeweave build to publish the links.")
     else:
-        if authority is None or output is None:
-            raise InputError("Give --authority FILE_OR_SERVICE, and -o with the file to write.")
+        if authority is None:
+            raise InputError("Say where to look the names up: --authority FILE_OR_SERVICE")
+        if output is None:
+            raise InputError("Name the file to write, such as: -o linked.xlsx")
         from placeweave.workflows.link.sheet import link_sheet
 
         matches = link_sheet(
@@ -74,7 +80,7 @@ def link(
             kind=kind,
             worksheet=worksheet,
         )
-        log.info("Wrote %s. To decide the doubtful rows: placeweave review %s", output, output)
+        log.info("Wrote %s. To check its rows: placeweave review %s", output, quote(str(output)))
     found = Counter(match.status for match in matches)
     counts = {status: found[status] for status in ("accepted", "review", "absent", "error")}
     if as_json:

@@ -71,3 +71,81 @@ def test_a_sheet_that_was_never_linked_needs_an_authority(folder):
     (folder / "new.csv").write_text("name\nAny One")
     with pytest.raises(InputError, match="give --authority"), reviewing_sheet(folder / "new.csv"):
         pass
+
+
+WIDE = "name,born,shelf,note"
+NONE = ("absent", None)
+
+
+def decided_none(folder, rows, header=WIDE):
+    link(folder, rows, header)
+    with reviewing_sheet(folder / "out.csv") as worklist:
+        decide(worklist, rows[0].partition(",")[0], "none")
+
+
+@pytest.mark.parametrize(
+    ("header", "before", "after", "sheet"),
+    [
+        (WIDE, "1850,A1,a typpo", "1850,A1,a typo", "names.csv"),
+        (WIDE, "1850,A1,a typpo", "1850,A1,a typo", "copy.csv"),
+        (WIDE, "1805,A1,x", "1850,A1,x", "names.csv"),
+        (WIDE, ",,", "1850,,", "names.csv"),
+        ("name,note", "a typpo", "a typo", "names.csv"),
+    ],
+)
+def test_a_decision_outlives_a_corrected_cell(folder, caplog, header, before, after, sheet):
+    decided_none(folder, [f"Zebulon  Quillfeather,{before}"], header)
+    assert link(folder, [f"Zebulon  Quillfeather,{after}"], header, sheet) == [NONE]
+    assert "cannot be placed" not in caplog.text
+
+
+def test_a_decision_outlives_a_correction_in_the_linked_sheet(folder):
+    decided_none(folder, ["Zebulon Quillfeather,a typpo"], "name,note")
+    (out := folder / "out.csv").write_text(out.read_text().replace("typpo", "typo"))
+    link_sheet(out, folder / "authority.csv", out)
+    assert results(folder) == [NONE]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "sheet"),
+    [
+        (["1850,A1,poet", "1850,A1,"], ["1850,A1,novelist", "1850,A1,"], "names.csv"),
+        (["1850,A1,poet", "1850,A1,painter"], ["1850,A1,painter"], "names.csv"),
+        (["1850,A1,poet"], ["1850,A1,novelist", "1850,A1,painter"], "names.csv"),
+        (["1700,A1,poet"], ["1850,A1,poet"], "other.csv"),
+        (["1700,A1,poet"], ["1850,B2,painter"], "names.csv"),
+    ],
+)
+def test_a_decision_never_passes_to_a_possible_namesake(folder, caplog, before, after, sheet):
+    decided_none(folder, [f"Zebulon Quillfeather,{row}" for row in before])
+    found = link(folder, [f"Zebulon Quillfeather,{row}" for row in after], WIDE, sheet)
+    assert set(found) == {("accepted", ZEBULON)}
+    assert '"Zebulon Quillfeather": its row has changed or gone' in caplog.text
+
+
+def test_a_decision_on_a_corrected_name_is_reported_but_not_on_other_sheets(folder, caplog):
+    decided_none(folder, ["Zebulon Quilfeather,1850,A1,"])
+    link(folder, ["Perpetua Oakhollow,,,"], WIDE, "other.csv")
+    assert "cannot be placed" not in caplog.text
+    link(folder, ["Zebulon Quillfeather,1850,A1,"], WIDE)
+    assert "1 decision cannot be placed in names.csv" in caplog.text
+
+
+def test_a_record_that_has_gone_is_reported_until_the_row_is_decided_again(folder, caplog):
+    link(folder)
+    with reviewing_sheet(folder / "out.csv") as worklist:
+        decide(worklist, "Z. Q. Nobody", "accept", "x:4")
+    (folder / "authority.csv").write_text(AUTHORITY.replace("x:4", "x:5"))
+    with reviewing_sheet(folder / "out.csv") as worklist:
+        assert "authority.csv no longer has x:4" in caplog.text
+        decide(worklist, "Z. Q. Nobody", "accept", "x:5")
+    caplog.clear()
+    assert link(folder)[3] == ("accepted", "x:5")
+    assert "cannot be placed" not in caplog.text
+
+
+def test_a_decision_on_one_column_of_names_does_not_apply_to_another(folder, caplog):
+    decided_none(folder, ["Perpetua Oakhollow,Zebulon Quillfeather"], "architect,sculptor")
+    link_sheet(folder / "names.csv", folder / "authority.csv", folder / "out.csv", name="sculptor")
+    assert results(folder) == [("accepted", ZEBULON)]
+    assert "cannot be placed" not in caplog.text

@@ -8,14 +8,17 @@ import polars as pl
 
 from placeweave.authority import columns, tables
 from placeweave.authority.index import CHUNK
+from placeweave.authority.positions import with_positions
 from placeweave.errors import InputError
 from placeweave.progress import log
-from placeweave.sources import read_table
+from placeweave.sources import list_tables, read_table
 
 
 def chunks(path: Path) -> Iterator[pl.DataFrame]:
+    if path.suffix.lower() == ".gpkg" and len(list_tables(path)) > 1:
+        raise InputError(f"{path.name} has several layers. Save the authority's as its own file.")
     table = replace(read_table(path, expect=columns.EXPECTED), grid=None)
-    guessed = columns.guess(table)
+    table, guessed = with_positions(table, columns.guess(table))
     if not (ids := guessed.having("id")):
         raise InputError(f'{table.name} has no column "id". An authority needs one for its links.')
     further = {column: "context" for column in table.columns if column not in guessed.roles}
@@ -42,7 +45,7 @@ def _merged(records: pl.DataFrame) -> pl.DataFrame:
         .agg(
             texts.filter(texts != "").first(),
             lists.explode().drop_nulls().unique(maintain_order=True),
-            pl.col("point", "undifferentiated").drop_nulls().first(),
+            pl.col("point", "radius", "undifferentiated").drop_nulls().first(),
         )
     )
     return merged.with_columns(pl.col("variants").list.slice(1)).select(records.columns)

@@ -9,6 +9,7 @@ import polars as pl
 from placeweave.authority import columns as roles
 from placeweave.authority import tables
 from placeweave.authority.columns import Columns
+from placeweave.authority.positions import with_positions
 from placeweave.authority.records import Kind, Query
 from placeweave.authority.results import Match
 from placeweave.errors import InputError
@@ -93,11 +94,14 @@ def read_sheet(
     """A table of names. `columns` gives roles by column, and all others are guessed."""
     chosen = {**(columns or {}), **({name: "name"} if name else {})}
     expected = [*chosen, *context] if name else [*chosen, *context, *roles.EXPECTED]
-    table = read_table(path, expect=expected, sheet=worksheet)
+    table = read_table(path, expect=expected, sheet=worksheet, layer=worksheet)
     outputs = _outputs(table)
     own = replace(table, frame=table.frame.drop(outputs, strict=False))
-    found = roles.guess(own, chosen=chosen, context=context, kind=kind)
+    own, found = with_positions(own, roles.guess(own, chosen=chosen, context=context, kind=kind))
+    table = table.with_columns(*own.frame)
     log.info("%s: %s.", table.name, found)
+    if found.having("longitude") and not (found.kind or found.having("kind")):
+        log.info("A name with a position is read as a place's. For persons, add --kind person.")
     if unused := [column for column in own.columns if column not in found.roles]:
         log.info('Not used: "%s". To use one, link with --column COL=ROLE.', '", "'.join(unused))
     return Sheet(path, table, found, tables.queries(own, found), outputs)

@@ -8,14 +8,14 @@ from typing import Any
 
 from placeweave.authority.records import Kind
 from placeweave.authority.results import Match
-from placeweave.errors import InputError
-from placeweave.files import digest
-from placeweave.sources import header_key
+from placeweave.errors import InputError, listing
+from placeweave.progress import log
+from placeweave.text import counted
 from placeweave.workflows.link import history
 from placeweave.workflows.link.names import Sheet, read_sheet
+from placeweave.workflows.link.rows import Rows
 from placeweave.workflows.link.worklist import DECISIONS, Subject, Worklist, open_authority
 
-_ROWS = "urn:placeweave:row:"
 _OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 
@@ -54,14 +54,19 @@ def link_sheet(
     sheet.check_output(output)
     if output.resolve() == Path(authority).resolve():
         raise InputError(f"{output.name} is the authority. Give the output another name.")
-    earlier = history.recall(path).get("decisions") or _beside(path)
-    known = (_beside(output), _beside(path), Path(earlier))
+    earlier = history.recall(path)
+    is_relinked = earlier.get("output") == str(path.resolve()) and not worksheet
+    origin = earlier.get("origin", sheet.table.name) if is_relinked else sheet.table.name
+    known = (_beside(output), _beside(path), Path(earlier.get("decisions") or _beside(path)))
     decisions = next(filter(Path.exists, known), known[0])
-    matches = _worklist(sheet, authority, decisions).matches()
+    worklist = _worklist(sheet, origin, authority, decisions)
+    _warn_of_unplaced(worklist)
+    matches = worklist.matches()
     sheet.write(matches, output)
 
     how = {
         "authority": history.located(authority),
+        "origin": origin,
         "output": output.resolve(),
         "decisions": decisions.resolve(),
         "options": options | {"worksheet": worksheet if output.suffix == path.suffix else None},
@@ -80,33 +85,36 @@ def reviewing_sheet(path: Path, authority: str | None = None) -> Iterator[Workli
     output = Path(how.get("output", path))
     options = how.get("options", {})
     sheet = read_sheet(output if output.exists() else path, **options)
-    worklist = _worklist(sheet, authority, Path(how.get("decisions") or _beside(path)))
+    origin = how.get("origin", sheet.table.name)
+    worklist = _worklist(sheet, origin, authority, Path(how.get("decisions") or _beside(path)))
+    _warn_of_unplaced(worklist)
     yield worklist
     # It is read again, since its owner may have edited it during the review.
     if worklist.can_undo and set(sheet.outputs) <= set(sheet.table.columns):
         sheet = read_sheet(sheet.path, **options)
-        sheet.write(_worklist(sheet, authority, worklist.file).matches(), sheet.path)
+        sheet.write(_worklist(sheet, origin, authority, worklist.file).matches(), sheet.path)
 
 
 def _beside(path: Path) -> Path:
     return path.parent / "links" / DECISIONS
 
 
-def _worklist(sheet: Sheet, authority: str | Path, decisions: Path) -> Worklist:
-    own = [column for column in sheet.table.columns if column not in sheet.outputs]
-    ids = [c for c in sheet.columns.having("id") if sheet.table.frame[c].is_unique().all()]
-    headers = {column: header_key(column) for column in own}
-    subjects = []
-    for query, row in zip(sheet.queries, sheet.table.frame.select(own).iter_rows(), strict=True):
-        facts = [(column, cell) for column, cell in zip(own, row, strict=True) if cell]
-        # Without the apostrophe that a CSV file gets before a cell that looks like a formula.
-        cells = {column: f"{headers[column]}={cell.lstrip(chr(39))}" for column, cell in facts}
-        key = (
-            [query.name.lstrip("'"), cells[ids[0]]]
-            if ids and ids[0] in cells
-            else sorted(cells.values())
+def _worklist(sheet: Sheet, origin: str, authority: str | Path, decisions: Path) -> Worklist:
+    rows = Rows(sheet, origin)
+    subjects = [
+        Subject(iri, query, list(cells.items()))
+        for iri, query, cells in zip(rows.iris, sheet.queries, rows.cells, strict=True)
+    ]
+    return Worklist(sheet.path.name, subjects, open_authority(authority), decisions, rows)
+
+
+def _warn_of_unplaced(worklist: Worklist) -> None:
+    if worklist.unplaced:
+        log.warning(
+            "%s cannot be placed in %s, so the matcher's result is shown:\n%s\n"
+            "Decide again with placeweave review, or delete what is outdated from %s.",
+            counted(len(worklist.unplaced), "decision"),
+            worklist.title,
+            listing(f'  "{link.subject_label}": {reason}.' for link, reason in worklist.unplaced),
+            worklist.file,
         )
-        subjects.append(
-            Subject(_ROWS + digest(key)[:16], query, facts, cells=frozenset(cells.values()))
-        )
-    return Worklist(sheet.path.name, subjects, open_authority(authority), decisions)

@@ -14,7 +14,7 @@ from placeweave.authority.results import Candidate, Match
 from placeweave.authority.services import open_service
 from placeweave.authority.services.service import Service
 from placeweave.errors import InputError
-from placeweave.files import digest
+from placeweave.workflows.link.rows import Rows
 
 DECISIONS = "decisions.sssom.tsv"
 
@@ -29,13 +29,6 @@ class Subject:
     """What to show a reviewer: a heading and a text."""
     works: Sequence[tuple[str, str]] = ()
     """The IRI and name of each thing that a person in a graph is known for."""
-    cells: frozenset[str] = frozenset()
-    """A row's cells, each with its header."""
-
-    @property
-    def marks(self) -> frozenset[str]:
-        """Hashes of the cells, so that a file of decisions does not give the sheet away."""
-        return frozenset(digest(cell)[:8] for cell in self.cells)
 
 
 def open_authority(authority: str | Path) -> Authority:
@@ -52,13 +45,17 @@ class Worklist:
     authority: Authority
     file: Path
     """Where decisions are written."""
+    rows: Rows | None = None
+    """If the subjects are a sheet's."""
     suggested: dict[str, Match] = field(init=False)
     """By subject, what the matcher says."""
     decided: dict[str, list[Link]] = field(init=False)
+    unplaced: list[tuple[Link, str]] = field(init=False, default_factory=list)
+    """The sheet's decisions that no longer apply, each with the reason."""
     _undoable: list[dict[str, list[Link]]] = field(init=False, default_factory=list)
 
     def __post_init__(self) -> None:
-        self.decided = self._by_subject(sssom.read(self.file))
+        self._place(sssom.read(self.file))
         matches = match([subject.query for subject in self.subjects], self.authority)
         self.suggested = {s.iri: found for s, found in zip(self.subjects, matches, strict=True)}
 
@@ -75,7 +72,7 @@ class Worklist:
             verdict=verdict,
             authority=self.authority.name,
             authority_version=self.authority.version,
-            cells=".".join(sorted(subject.marks)),
+            cells=self.rows.fingerprint(subject.iri, subject.query.name) if self.rows else "",
         )
         if candidate is None:
             return link
@@ -128,21 +125,29 @@ class Worklist:
         self.decided |= changed
         return before
 
-    def _by_subject(self, links: list[Link]) -> dict[str, list[Link]]:
+    def _place(self, links: list[Link]) -> None:
+        """Give each decision on this authority to its subject."""
         present = {subject.iri for subject in self.subjects}
-        namesakes = defaultdict(list)
-        for subject in self.subjects:
-            namesakes[subject.query.name].append(subject)
-        found = defaultdict(list)
-        for link in filter(self._concerns_authority, links):
-            if link.subject in present:
-                found[link.subject].append(link)
-            elif cells := frozenset(filter(None, link.cells.split("."))):
-                # The row may have gained or lost a column since.
-                rows = namesakes[link.subject_label]
-                if len(same := {s.iri for s in rows if cells <= s.marks or s.marks <= cells}) == 1:
-                    found[same.pop()].append(link)
-        return dict(found)
+        decided, lost = defaultdict(list), []
+        for link in links:
+            iri = link.subject if link.subject in present else self.rows and self.rows.heir(link)
+            if not self._concerns_authority(link):
+                if iri and link.verdict == "accept" and link.authority == self.authority.name:
+                    lost.append((link, f"{link.authority} no longer has {link.target_id}"))
+            elif iri:
+                decided[iri].append(link)
+            else:
+                lost.append((link, "its row has changed or gone"))
+        self.decided = dict(decided)
+        self.unplaced = [(link, reason) for link, reason in lost if self._is_missed(link)]
+
+    def _is_missed(self, link: Link) -> bool:
+        """Not if it was taken on another sheet of the folder, or has been taken again."""
+        if self.rows is None:
+            return False
+        if namesakes := self.rows.named(link.subject_label):
+            return not namesakes.keys() <= self.decided.keys()
+        return self.rows.is_origin_of(link)
 
     def _concerns_authority(self, link: Link) -> bool:
         """A file may come back under a new name, and another file under the old one."""
