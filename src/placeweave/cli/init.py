@@ -15,7 +15,7 @@ def init_project(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The project's folder.")],
     files: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[FILE...]", help="Tables, layers, .osm.pbf extracts or folders."),
+        typer.Argument(metavar="[FILE...]", help="Tables, layers, extracts, rasters or folders."),
     ] = None,
     title: Annotated[str | None, typer.Option(help="The dataset's name.")] = None,
     base: Annotated[str | None, typer.Option(metavar="IRI", help="How every IRI starts.")] = None,
@@ -48,6 +48,5 @@ def init_project(
     for source in proposed:
         for remark in filter(None, [source.obstacle, *source.doubts]):
             log.warning("%s: %s", source.name, remark)
-    log.info(
-        "Check %s, then run: placeweave -C %s build", folder / PROJECT_FILE, quote(str(folder))
-    )
+    elsewhere = "" if folder == Path() else f" -C {quote(str(folder))}"
+    log.info("Check %s, then run: placeweave%s build", folder / PROJECT_FILE, elsewhere)

@@ -107,3 +107,31 @@ def test_row_counters_do_not_make_a_join(start):
 def test_an_untidy_file_builds_on_its_own(start, tmp_path, name, text):
     assert start({name: text}).sources
     assert f"source.{name[:-4]}" in {part.name for part in build(tmp_path / "city").manifest.parts}
+
+
+def test_a_list_of_architects_is_of_persons(start):
+    text = "Architect,Known for,Notes\nChristopher Wren,Old Mill,\nRobert Hooke,Gate,a note\n"
+    source = start({"architects.csv": text}).sources["architects"]
+    assert (source.kind, columns(source)["name"]) == ("person", ["Architect"])
+
+
+def test_european_headers_and_a_named_language(start):
+    text = "Nimi;Swedish name;Arkkitehti;Baujahr;N;E\nTalo;Hus;A. Ek;1901;6671851,4;385745,7\n"
+    source = start({"a.csv": text}, crs="EPSG:3067").sources["a"]
+    assert (source.x, source.y) == ("E", "N")
+    assert columns(source) == {
+        "name": ["Nimi", "Swedish name"],
+        "architect": ["Arkkitehti"],
+        "date": ["Baujahr"],
+    }
+    assert source.columns["name"][1].language == "sv"
+
+
+def test_a_raster_becomes_an_indicator_for_morph(start, tmp_path):
+    start({"list.csv": FILES["list.csv"], "Heat 2020.tif": "a"})
+    settings = start({"Heat 2020.tiff": "b"}, add=True)
+    assert [(each.name, each.file) for each in settings.morph.indicators] == [
+        ("heat-2020", "Heat 2020.tif"),
+        ("heat-2020-2", "Heat 2020.tiff"),
+    ]
+    assert (tmp_path / "city/data/Heat 2020.tif").exists()

@@ -15,7 +15,13 @@ from placeweave.workflows.init.proposal import IRI, MOSTLY, Proposal
 
 _DISTINCT_KEYS = 0.9
 _KANA = r"[\p{Hiragana}\p{Katakana}]"
-_LANGUAGES = {"英文": "en", "中文": "zh", "english": "en", "chinese": "zh"}
+_LANGUAGES = {
+    "英文": "en", "中文": "zh", "english": "en", "chinese": "zh", "arabic": "ar", "czech": "cs",
+    "danish": "da", "dutch": "nl", "finnish": "fi", "french": "fr", "german": "de",
+    "greek": "el", "hebrew": "he", "irish": "ga", "italian": "it", "japanese": "ja",
+    "korean": "ko", "norwegian": "no", "polish": "pl", "portuguese": "pt", "russian": "ru",
+    "spanish": "es", "swedish": "sv", "turkish": "tr", "ukrainian": "uk", "welsh": "cy",
+}  # fmt: skip
 _LANGUAGE_SUFFIX = re.compile(r"(?i)(?:name|title|label)[:_ @-]([a-z]{2}(?:-[a-z]{4})?)")
 
 
@@ -46,7 +52,8 @@ def choose_names(proposal: Proposal) -> None:
         and (words.is_whole(column, "name") or not _repeats(proposal, column))
     ]
     if not columns and proposal.kind == "person":
-        columns = [whole_name(proposal, column) for column in proposal.candidates("surname")[:1]]
+        others = proposal.candidates("surname") or proposal.candidates("trade")
+        columns = [whole_name(proposal, column) for column in others[:1]]
     names: dict[str | None, Any] = {}
     for column in sorted(columns, key=merit, reverse=True):
         language = _language(proposal, column)

@@ -30,9 +30,11 @@ def choose_kind(proposal: Proposal) -> str | None:
         return named
     if proposal.dimension is not None:
         return _kind_of_place(proposal, is_named)
+    has_lives = proposal.candidates("born") or proposal.candidates("died")
     if not is_named:
-        return "indicator"
-    if proposal.candidates("born") or proposal.candidates("died"):
+        of_people = proposal.candidates("trade") and (has_lives or proposal.is_about("person"))
+        return "person" if of_people else "indicator"
+    if has_lives:
         return "person"
     if (
         _is_historic(proposal)

@@ -26,6 +26,9 @@ def join_details(details: Proposal, proposals: Sequence[Proposal]) -> bool:
         return False
     places, own, theirs = max(matches, key=matches.__getitem__)
     join = {"file": str(details.path), **details.settings, "on": {own: theirs}}
+    places.doubts.append(
+        f'{details.path.name} has no positions, and is joined to it by its column "{theirs}".'
+    )
     if details.variety(theirs) < 1:
         join["several"] = "first"
         places.doubts.append(f"Where {details.path.name} repeats a key, its first row is used.")

@@ -12,6 +12,7 @@ from placeweave.files import replacing
 from placeweave.progress import log, progress, quietly
 from placeweave.project import PROJECT_FILE, Project
 from placeweave.project.file import ProjectSettings
+from placeweave.project.morphology import RASTER_SUFFIXES
 from placeweave.project.tables import TableSettings
 from placeweave.spatial.datums import in_degrees
 from placeweave.unpacking import read_text
@@ -62,7 +63,7 @@ def init(
     settings = project.settings if add else ProjectSettings.checked(given)
     if crs:
         in_degrees(crs)
-    tables, graphs = _sort(list(dict.fromkeys(expand(map(Path, files)))))
+    tables, graphs, rasters = _sort(list(dict.fromkeys(expand(map(Path, files)))))
     taken = {name.lower() for name in settings.sources}
     # A file is read several times here, and the build says what there is to say about it.
     with quietly(), progress("Reading the files", len(tables)) as advance:
@@ -78,7 +79,7 @@ def init(
 
     data = project.folder / Path(settings.data).expanduser()
     data.mkdir(parents=True, exist_ok=True)
-    names = {path: adopt(path, data, project.folder) for path in tables + graphs}
+    names = {path: adopt(path, data, project.folder) for path in tables + graphs + rasters}
     start = read_text(project.file) if add else opening(settings, proposals, is_empty=not names)
     sections = [
         start.replace("\r\n", "\n").rstrip("\n") + "\n",
@@ -92,22 +93,28 @@ def init(
         results.append(ProposedSource(source_name(path.stem, taken), names[path], "rdf"))
         header = f"sources.{writing.key(results[-1].name)}"
         sections.append(writing.section(header, {"file": names[path], "kind": "rdf"}))
+    taken |= {indicator.name.lower() for indicator in settings.morph.indicators}
+    for path in rasters:
+        name = source_name(path.stem, taken)
+        results.append(ProposedSource(name, names[path], "indicator for morph"))
+        sections.append(writing.section("[morph.indicators]", {"name": name, "file": names[path]}))
     _save(project, "\n".join(sections))
     return results
 
 
-def _sort(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
-    """The tables and the RDF files. Others are passed over, as long as they are not all."""
+def _sort(paths: Sequence[Path]) -> tuple[list[Path], list[Path], list[Path]]:
+    """The tables, RDF files and rasters. Others are passed over, as long as they are not all."""
     if missing := [path for path in paths if not path.exists()]:
         raise InputError(f"{missing[0]} does not exist.")
     tables = [path for path in paths if sources.is_table(path)]
     graphs = [path for path in paths if path.suffix.lower() in triples.SUFFIXES]
+    rasters = [path for path in paths if path.suffix.lower() in RASTER_SUFFIXES]
     read = {part for path in tables for part in TableSettings(file=str(path)).files(Path)}
-    if others := ", ".join(path.name for path in paths if path not in {*read, *graphs}):
-        if not (tables or graphs):
-            raise InputError(f"{others}: not a table, a layer, an OpenStreetMap extract or RDF.")
+    if others := ", ".join(path.name for path in paths if path not in {*read, *graphs, *rasters}):
+        if not (tables or graphs or rasters):
+            raise InputError(f"{others}: not a table, a layer, a GeoTIFF, an extract or RDF.")
         log.warning("Passed over, as neither a table nor a layer nor RDF: %s.", others)
-    return tables, graphs
+    return tables, graphs, rasters
 
 
 def _allow_one_set_of_footprints(proposals: Sequence[Proposal], *, has_one: bool) -> None:
