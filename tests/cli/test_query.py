@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from placeweave.resources import built_in
 from placeweave.workflows.query import connect
 from tests.querying import BASE, CRASHING, ENDLESS, TOWN, add_release
 
@@ -91,3 +92,22 @@ def test_from_python(folder):
     with connect(folder) as graph:
         assert graph.stored("sites-since", since=1800).rows() == [{"site": f"{BASE}mill"}]
         assert not graph.stored("sites-since", since=1806)
+
+
+def test_only_a_table_cuts_an_outline_short(query):
+    line = f"LINESTRING({', '.join(f'{n} {n}' for n in range(40))})"
+    text = f'SELECT ("{line}"^^geo:wktLiteral AS ?wkt) ("{line}" AS ?text) {{}}'
+    assert query(text).out.splitlines()[2] == f"{line[:50]}...  {line}"
+    assert query(text, "--format", "csv").out.count(line) == 2
+
+
+@pytest.mark.parametrize(
+    ("labels", "shown"),
+    [('"Vanha mylly", "Old Mill"@en', "Vanha mylly"), ('"Kvarn"@sv, "Old Mill"@en', "Old Mill")],
+)
+def test_a_stored_query_chooses_a_name_by_its_language(cli, tmp_path, labels, shown):
+    dated = 'a pw:HistoricPlace ; pw:dateAsWritten "1805" ; pw:latestYear 1805'
+    add_release(tmp_path, f":mill {dated} ; rdfs:label {labels} . :ruin {dated} .")
+    oldest = built_in("sparql") / "oldest-places.rq"
+    rows = json.loads(cli("-C", tmp_path, "query", oldest, "--json").out)["rows"]
+    assert [row["name"] for row in rows] == [shown, None]

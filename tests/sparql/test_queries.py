@@ -284,6 +284,7 @@ def test_authority_links(ask, city, folder):
     same((name for name, _ in rows), (person.name for person in city.records("persons")))
     links = {name: record for name, record in rows if record}
     assert len(links) == accepted(folder).height >= 15
+    assert all(record for _, record in rows[: len(links)])
     born = {person.name: person.row["born"] or "" for person in city.records("persons")}
     authority = {record.row["id"]: record for record in city.records("authority")}
     for name, record in links.items():

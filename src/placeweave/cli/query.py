@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+_SHOWN_GEOMETRY = 50
+
 Format = Literal[
     "table", "csv", "tsv", "json", "xml", "geojson",
     "turtle", "ntriples", "rdfxml", "jsonld", "nquads", "trig",
@@ -37,7 +39,9 @@ def query(
         list[str] | None,
         typer.Argument(metavar="[NAME=VALUE]...", help="Values for the query's parameters."),
     ] = None,
-    format: Annotated[Format, typer.Option(help="How to print the answer.")] = "table",
+    format: Annotated[
+        Format, typer.Option(help="How to print the answer. A table cuts outlines short.")
+    ] = "table",
     endpoint: Annotated[
         str | None, typer.Option(metavar="URL", help="Ask this SPARQL endpoint instead.")
     ] = None,
@@ -123,8 +127,17 @@ def _show(result: "Result", *, as_json: bool) -> None:
     elif result.form == "graph":
         sys.stdout.buffer.write(result.serialize("turtle"))
     else:
-        # As text, so that no number is rounded.
-        cells = ([getattr(it, "value", it) for it in row.values()] for row in result.terms())
-        print_table(result.columns, cells)
+        print_table(result.columns, (list(map(_cell, row.values())) for row in result.terms()))
         if not result:
             log.info("No rows.")
+
+
+def _cell(term: object) -> object:
+    """As text, so that no number is rounded. An outline would fill the screen, and is cut short."""
+    from placeweave.vocabulary import GEO
+
+    text = getattr(term, "value", term)
+    is_geometry = getattr(getattr(term, "datatype", None), "value", None) == GEO.wktLiteral
+    if is_geometry and len(wkt := str(text)) > _SHOWN_GEOMETRY:
+        return f"{wkt[:_SHOWN_GEOMETRY]}..."
+    return text
