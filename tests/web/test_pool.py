@@ -12,10 +12,6 @@ QUICK = "ASK { ?s a pw:HistoricSite }"
 COUNT = f"SELECT (COUNT(*) AS ?n) {{ {cross_join(7)} }}"
 
 
-async def present():
-    return False
-
-
 @pytest.fixture
 def with_pool(tmp_path):
     """Runs a scenario, and then checks that the pool still answers and leaves no process."""
@@ -24,7 +20,10 @@ def with_pool(tmp_path):
     async def play(scenario, settings):
         before, pool = set(psutil.Process().children()), Pool(ServeSettings(workers=1, **settings))
 
-        def ask(text, gone=present):
+        def ask(text, left=None):
+            async def gone():
+                return bool(left and left.is_set())
+
             return asyncio.ensure_future(pool.answer(source, Request(text), gone))
 
         try:
@@ -57,11 +56,7 @@ def test_a_query_over_a_limit_costs_only_itself(with_pool, query, settings, erro
 def test_quick_queries_pass_slow_ones_whose_work_stops_when_their_clients_leave(with_pool):
     async def scenario(ask):
         left = asyncio.Event()
-
-        async def gone():
-            return left.is_set()
-
-        slow = [ask(ENDLESS, gone) for _ in range(2)]
+        slow = [ask(ENDLESS, left) for _ in range(2)]
         for _ in range(3):
             await ask(QUICK)
         assert not any(query.done() for query in slow)
@@ -76,11 +71,7 @@ def test_quick_queries_pass_slow_ones_whose_work_stops_when_their_clients_leave(
 def test_a_slow_query_that_was_put_back_gets_its_turn(with_pool):
     async def scenario(ask):
         left = asyncio.Event()
-
-        async def gone():
-            return left.is_set()
-
-        first = ask(ENDLESS, gone)
+        first = ask(ENDLESS, left)
         second = ask(COUNT)
         await ask(QUICK)
         await ask(QUICK)
