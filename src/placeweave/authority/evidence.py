@@ -1,7 +1,7 @@
 """What each field of a row and a record says on whether they are the same."""
 
 from collections.abc import Iterator
-from math import asin, cos, log, log1p, radians, sin, sqrt
+from math import asin, cos, hypot, log, log1p, radians, sin, sqrt
 from typing import NamedTuple
 
 from placeweave.authority.clues import CLUES, Clues, total
@@ -213,8 +213,10 @@ def _coordinates(ours: Profile, theirs: Profile) -> Finding | None:
     km = 2 * _EARTH_KM * asin(min(1.0, sqrt(haversine)))
     # Two points of one river or province may lie far apart, which says nothing against it.
     gap = max(km - ours.source.radius - theirs.source.radius, min(km, _NEUTRAL_KM))
-    clues = {"nearness": log(_NEUTRAL_KM / max(gap, _SAME_SPOT_KM))}
-    return Finding(clues | {"far away": 1} if gap > _FAR_KM else clues, f"{km:,.1f} km apart")
+    # The last metres count for little, but the nearer of two namesakes comes first.
+    clues = {"nearness": log(hypot(_NEUTRAL_KM, _SAME_SPOT_KM) / hypot(gap, _SAME_SPOT_KM))}
+    apart = f"{km:,.1f} km apart" if km >= 1 else f"{1000 * km:.0f} m apart"
+    return Finding(clues | {"far away": 1} if gap > _FAR_KM else clues, apart)
 
 
 def _kind(ours: Profile, theirs: Profile) -> Finding | None:

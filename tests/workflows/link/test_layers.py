@@ -42,6 +42,14 @@ def test_geometry_tells_namesakes_apart_in_link_and_in_review(tmp_path, gazettee
     assert results(out) == expected
 
 
+def test_of_two_namesakes_in_one_street_the_nearer_comes_first(tmp_path):
+    here, next_door = Point(25, 60), Point(25, 60.0005)
+    both = layer(tmp_path / "g.gpkg", [next_door, here], name=["Kiosk"] * 2, id=["x:1", "x:2"])
+    sheet = layer(tmp_path / "kiosks.gpkg", [here], name=["Kiosk"])
+    (found,) = link_sheet(sheet, both, tmp_path / "out.csv")
+    assert [each.evidence[-1].words for each in found.candidates] == ["0 m apart", "56 m apart"]
+
+
 def test_a_distant_point_counts_against_an_area_only_outside_it(tmp_path, gazetteer):
     areas = [box(7, 49.2, 12, 52), box(20, 40, 25, 43)]
     sheet = layer(tmp_path / "areas.gpkg", areas, name=["Neustadt"] * 2)
