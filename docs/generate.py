@@ -4,6 +4,7 @@ import inspect
 import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import get_args
 
 import typer
 from pydantic import BaseModel
@@ -44,7 +45,7 @@ def project_file() -> Iterator[str]:
             if is_table and name in TableSettings.model_fields:
                 continue
             key = name.replace("_", "-")
-            meaning = field.description or ""
+            meaning = (field.description or "") + _upper_limit(field)
             for inner in tables_in(field.annotation):
                 if inner not in places:
                     parent = places[model].strip("`") + "." if places[model][0] == "`" else ""
@@ -64,6 +65,17 @@ def project_file() -> Iterator[str]:
         ["Field", "Holds", "Several values"],
         ([f"`{name}`", meaning, "yes" * many] for name, meaning, many in sorted(fields)),
     )
+
+
+def _upper_limit(field) -> str:
+    # The bounds of an optional number lie inside its union.
+    inner = [it for part in get_args(field.annotation) for it in getattr(part, "__metadata__", ())]
+    for rule in [*field.metadata, *(rule for it in inner for rule in getattr(it, "metadata", ()))]:
+        if hasattr(rule, "le"):
+            return f" At most {rule.le:,}."
+        if hasattr(rule, "lt"):
+            return f" Under {rule.lt:,}."
+    return ""
 
 
 def _default(field) -> str:
