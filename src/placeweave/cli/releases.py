@@ -80,11 +80,11 @@ def rollback(
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Make another release the current one. A running server follows."""
+    """Make another release the current one, until the next `build`. A running server follows."""
     found = _releases(context)
     with found.locked():
-        current = found.switch(release or _previous(found, found.current()).id)
-    log.info("%s is now the current release.", current.id)
+        current = found.roll_back(release or _previous(found, found.current()).id)
+    log.info("%s is the current release until you build. Your files are as they were.", current.id)
     if as_json:
         print_json({"current": current.id})
 

@@ -2,6 +2,7 @@
 
 releases/
   current              the id of the release in use
+  rolled-back          empty, and there from a rollback until the next explicit build
   ID/manifest.json
   ID/parts/NAME.nq     the data, with NAME.parquet as its twin for bulk reading
   ID/store/            Oxigraph
@@ -166,6 +167,16 @@ class Releases:
         with files.replacing(self.folder / "current") as pointer:
             pointer.write_text(f"{release.id}\n")
         return release
+
+    def roll_back(self, release_id: str) -> Release:
+        """Make a release the current one, and keep it so until `build` is called."""
+        release = self.get(release_id)
+        self.rollback_mark.touch()
+        return self.switch(release.id)
+
+    @property
+    def rollback_mark(self) -> Path:
+        return self.folder / "rolled-back"
 
     def prune(self, keep: int) -> list[str]:
         """Delete all but the newest `keep`, the current one and any in use. Returns their ids."""

@@ -1,5 +1,5 @@
 """From a project's sources to a validated release."""
 
-from placeweave.workflows.build.pipeline import build
+from placeweave.workflows.build.pipeline import build, refresh
 
-__all__ = ["build"]
+__all__ = ["build", "refresh"]

@@ -21,12 +21,33 @@ def build(folder: str | Path = ".", *, full: bool = False) -> Release:
     project = Project.open(folder)
     releases = Releases(project.releases)
     with releases.locked():
-        checksum = inputs_hash(project)
-        current = releases.current() if releases.current_id() and not full else None
-        if current and current.manifest.inputs_hash == checksum:
-            log.info("Nothing has changed since release %s.", current.id)
-            return current
+        release = _up_to_date(project, releases, full=full)
+        releases.rollback_mark.unlink(missing_ok=True)
+        return release
 
-        from placeweave.workflows.build.stages import make_release
 
-        return make_release(project, releases, current, checksum, full=full)
+def refresh(folder: str | Path) -> Release:
+    """Build as a step of other work. That never undoes a rollback: its release is used as it is."""
+    project = Project.open(folder)
+    releases = Releases(project.releases)
+    with releases.locked():
+        if not releases.rollback_mark.exists():
+            return _up_to_date(project, releases, full=False)
+        log.warning(
+            "After the rollback, release %s stays in use. Changes to your files and new results "
+            "are not published until you run: placeweave build",
+            releases.current_id(),
+        )
+        return releases.current()
+
+
+def _up_to_date(project: Project, releases: Releases, *, full: bool) -> Release:
+    checksum = inputs_hash(project)
+    current = releases.current() if releases.current_id() and not full else None
+    if current and current.manifest.inputs_hash == checksum:
+        log.info("Nothing has changed since release %s.", current.id)
+        return current
+
+    from placeweave.workflows.build.stages import make_release
+
+    return make_release(project, releases, current, checksum, full=full)

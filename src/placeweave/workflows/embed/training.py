@@ -40,12 +40,12 @@ def train(folder: Path, *, layer: str | None = None, **changes: Any) -> list[Run
     `changes` take the place of settings in the project's `[embed]` table. The project is built
     first, so the models learn from its files as they are now. Each run's `summary` has its scores.
     """
-    from placeweave.workflows.build import build
+    from placeweave.workflows.build import refresh
 
     project = Project.open(folder)
     settings = project.settings.embed.changed(**changes)
-    runs = train_release(build(folder), project.runs, settings, layer=layer)
-    build(folder)
+    runs = train_release(refresh(folder), project.runs, settings, layer=layer)
+    refresh(folder)
     return runs
 
 

@@ -17,7 +17,7 @@ from placeweave.progress import log
 from placeweave.project import Project
 from placeweave.store.facts import Facts
 from placeweave.vocabulary import DCTERMS, PW
-from placeweave.workflows.build import build
+from placeweave.workflows.build import refresh
 from placeweave.workflows.build.linking import AGENTS
 from placeweave.workflows.link import graph, history
 from placeweave.workflows.link.worklist import DECISIONS, Subject, Worklist, open_authority
@@ -75,7 +75,7 @@ def _worklist(project: Project, authority: str | Path | None) -> Worklist:
     opened = open_authority(authority)
     history.remember(project.folder, {"authority": history.located(authority)})
 
-    facts = Facts(pl.scan_parquet(build(project.folder).folder / AGENTS, glob=False))
+    facts = Facts(pl.scan_parquet(refresh(project.folder).folder / AGENTS, glob=False))
     works = graph.works(facts)
     subjects = [
         Subject(record.id, _query(record), _facts(record), works[record.id])

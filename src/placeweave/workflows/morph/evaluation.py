@@ -21,7 +21,7 @@ from placeweave.provenance.drafts import Draft, Plan, drafting
 from placeweave.provenance.runs import REPORT, Run
 from placeweave.sources.writing import write_table
 from placeweave.store.releases import Release
-from placeweave.workflows.build import build
+from placeweave.workflows.build import refresh
 from placeweave.workflows.morph.findings import Findings, number
 from placeweave.workflows.morph.form_types import find_form_types
 from placeweave.workflows.morph.indicators import IndicatorReader
@@ -43,15 +43,18 @@ def evaluate(folder: str | Path, *, publish: bool = True, **changes: Any) -> Run
     """
     project = Project.open(folder)
     setup = Setup(project.settings.morph, project).changed(**changes)
-    design = Design(setup.selection.windows, setup.settings)
     if not setup.settings.indicators:
-        raise InputError("The project names nothing to predict. Add a [[morph.indicators]] table.")
+        raise InputError(
+            "The project names nothing to predict. Add to placeweave.toml, with your own file:\n"
+            '[[morph.indicators]]\nname = "temperature"\nfile = "temperature.tif"'
+        )
+    design = Design(setup.selection.windows, setup.settings)
     design.main_splits()
     if design.notice:
         log.warning("%s", design.notice)
     reader = IndicatorReader(design.windows, setup.city.projection, setup.resolve)
     indicators = reader.read(setup.settings.indicators)
-    release = build(project.folder)
+    release = refresh(project.folder)
     regions = Regions.of(release, setup)
 
     with drafting(project.runs, _plan(project, release, setup)) as draft:
@@ -62,7 +65,7 @@ def evaluate(folder: str | Path, *, publish: bool = True, **changes: Any) -> Run
         form_types = find_form_types(setup, signatures, inputs.metrics)
         run = _finish(draft, Findings(setup, inputs, signatures, study, form_types), regions)
     if publish:
-        build(project.folder)
+        refresh(project.folder)
     return run
 
 

@@ -28,7 +28,7 @@ _ENTRY = {
 
 def save(folder: Path, *answers: Answer) -> list[str]:
     """Publish answers, each in place of any to the same question. Returns their IRIs."""
-    from placeweave.workflows.build import build
+    from placeweave.workflows.build import refresh
 
     runs = {run.iri: run for run in stored_runs(Project.open(folder).runs)}
     nodes = []
@@ -39,7 +39,7 @@ def save(folder: Path, *answers: Answer) -> list[str]:
         nodes.append(node := f"{answer.run}/scenario/{answer.scenario}-{digest(question)[:12]}")
         frames = [_scenario(node, answer, question), _entries(node, answer)]
         save_results(runs[answer.run], node, pl.concat(frames))
-    build(folder)
+    refresh(folder)
     return nodes
 
 
