@@ -17,6 +17,8 @@ from placeweave.progress import progress
 from placeweave.project.morphology import WindowSettings
 
 LEARNING_RATE = 0.003
+TUNING_RATE = 0.0001
+"""For trained weights, which the full rate would scatter."""
 BATCH = 64
 ZOOM = (0.7, 1.4)
 STRETCH = (0.5, 2.0)
@@ -45,13 +47,19 @@ def varied_windows(
 
 
 def distil(
-    network: DistilledNetwork, pictures: Pictures, latents: Floats, *, steps: int, seed: int
+    network: DistilledNetwork,
+    pictures: Pictures,
+    latents: Floats,
+    *,
+    steps: int,
+    rate: float,
+    seed: int,
 ) -> None:
     """Fit the network to the latents, by squared error over each channel's variance."""
     device, random = best_device(), np.random.default_rng(seed)
     network.to(device)
     variance = torch.tensor(latents[:1024].var((0, 2, 3), dtype=np.float32), device=device)
-    optimiser = torch.optim.AdamW(network.parameters(), LEARNING_RATE)
+    optimiser = torch.optim.AdamW(network.parameters(), rate)
     schedule = warm_up_and_decay(optimiser, steps)
     with progress("Distilling", steps) as advance:
         for _ in range(steps):

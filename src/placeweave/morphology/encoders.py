@@ -1,5 +1,6 @@
 """Pictures of windows to latents, by the distilled network or by the Stable Diffusion VAE."""
 
+import warnings
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
@@ -126,7 +127,10 @@ def load_vae(name: str) -> Any:
     from diffusers import AutoencoderKL
 
     try:
-        vae = AutoencoderKL.from_pretrained(name, use_safetensors=True, low_cpu_mem_usage=False)
+        with warnings.catch_warnings():
+            # diffusers passes this argument to the Hub's client, and no user can change that.
+            warnings.filterwarnings("ignore", "The `local_dir_use_symlinks` argument")
+            vae = AutoencoderKL.from_pretrained(name, use_safetensors=True, low_cpu_mem_usage=False)
     except (OSError, ValueError) as error:
         raise InputError(
             f'Cannot load the VAE "{name}". Give the name of an AutoencoderKL on the Hugging Face '

@@ -2,8 +2,10 @@ import json
 
 import numpy as np
 import pytest
+import torch
 
-from placeweave.errors import InputError
+from placeweave.errors import CheckError, InputError
+from placeweave.morphology import distillation, distilled, fidelity
 from placeweave.workflows.morph import checks
 from placeweave.workflows.morph.setup import Setup
 from tests.morphology.towns import tiny_vae, town
@@ -24,6 +26,13 @@ def test_a_distilled_encoder_passes_the_audit_that_another_fails(setup, tmp_path
     own = checks.audit(setup.changed(encoder={"weights": weights}))
     assert min(held_out.r2, own.r2) > 0.25
     assert checks.audit(setup).r2 < 0
+
+
+def test_tuning_that_does_harm_writes_nothing(setup, tmp_path, monkeypatch):
+    monkeypatch.setattr(distillation, "TUNING_RATE", 10)
+    with pytest.raises(CheckError, match="Keep the built-in weights"):
+        checks.distil([setup], tmp_path / "worse.safetensors", count=8, steps=3, tune=True)
+    assert not (tmp_path / "worse.safetensors").exists()
 
 
 def test_a_vae_of_another_shape_is_no_teacher(setup, tmp_path):
@@ -71,3 +80,12 @@ def test_each_check_runs_from_the_command_line_on_a_project(cli, setup, tmp_path
     assert result("vaes", "--vae", setup.encoder.vae, "--windows", 1)["vaes"][0]["mse"] > 0
     assert result("probe", "--split", "random")["metrics"][0]["encoder"] == "distilled"
     assert result("encode", "--limit", 3)["shape"] == [3, 4, 4, 4]
+
+
+def test_a_little_tuning_keeps_what_the_built_in_weights_know(shared):
+    pairs = np.load(shared / "data/latents/new-york-pairs.npz")
+    tiles, latents, network = pairs["tiles"], pairs["latents"], distilled.load()
+    rate = distillation.TUNING_RATE
+    distillation.distil(network, tiles[:3], latents[:3], steps=5, rate=rate, seed=0)
+    guess = network(torch.from_numpy(tiles[64::48])).detach().numpy()
+    assert fidelity.agreement(guess, latents[64::48]).r2 > 0.93

@@ -10,13 +10,14 @@ import torch
 from numpy.lib.format import open_memmap
 
 from placeweave.arrays import Floats
-from placeweave.errors import InputError
+from placeweave.errors import CheckError, InputError
 from placeweave.files import cache_folder
 from placeweave.morphology import distillation, distilled, fidelity, latents, probing
 from placeweave.morphology.design import Design
 from placeweave.morphology.encoders import DistilledEncoder, VaeEncoder
 from placeweave.morphology.lattice import Windows
 from placeweave.morphology.windows import draw
+from placeweave.progress import log
 from placeweave.project.morphology import EncoderSettings
 from placeweave.workflows.morph.setup import Setup
 
@@ -63,7 +64,8 @@ def distil(
 ) -> fidelity.Agreement:
     """Train an encoder to imitate the first setup's VAE, from scratch or, to `tune`, from ours.
 
-    Returns its score on a twentieth of the `count` windows, which it did not train on.
+    Returns its score on a twentieth of the `count` windows, which it did not train on. Tuned
+    weights are written only if they beat the built-in ones there.
     """
     settings, teacher = cities[0].settings, cities[0].changed(encoder={"name": "sd-vae"}).encoder
     torch.manual_seed(settings.seed)
@@ -78,10 +80,23 @@ def distil(
         timed = latents.reported(batches, count, teacher.label)
         truth = np.concatenate([batch.astype(np.float16) for batch in timed])
         held = max(count // 20, 1)
-        distillation.distil(network, pictures[held:], truth[held:], steps=steps, seed=settings.seed)
-        distilled.save(network, output)
-        guess = DistilledEncoder(output)(list(pictures[:held]))
-    return fidelity.agreement(guess, truth[:held])
+        rate = distillation.TUNING_RATE if tune else distillation.LEARNING_RATE
+        distillation.distil(
+            network, pictures[held:], truth[held:], steps=steps, rate=rate, seed=settings.seed
+        )
+        distilled.save(network, trained := Path(scratch, "weights.safetensors"))
+        built_in, score = (
+            fidelity.agreement(DistilledEncoder(weights)(list(pictures[:held])), truth[:held])
+            for weights in (distilled.WEIGHTS, trained)
+        )
+    if tune and score.r2 <= built_in.r2:
+        raise CheckError(
+            f"Tuning took R² from {built_in.r2:.4f} to {score.r2:.4f}, so {output} was not "
+            "written. Keep the built-in weights, or tune on more windows."
+        )
+    log.info("On the same windows, the built-in weights have an R² of %.4f.", built_in.r2)
+    distilled.save(network, output)
+    return score
 
 
 def _teacher(settings: EncoderSettings) -> VaeEncoder:
