@@ -181,6 +181,7 @@ def test_the_taller_scheme_is_predicted_to_be_hotter(cli, folder, run, tmp_path)
     low, tall = scheme(tmp_path / "low.geojson", 2), scheme(tmp_path / "tall.geojson", 18)
     done = cli("-C", folder, "morph", "compare", low, tall, "--json", "-o", tmp_path / "out.csv")
     assert done.status == 0, done.err
+    assert "outside the city" not in done.err
     heat, flat = json.loads(done.out)["indicators"]
     assert heat["first"] < 0 < heat["second"]
     assert heat["difference"] > heat["validation_rmse"] > 0
@@ -212,11 +213,12 @@ def test_the_towns_own_buildings_get_the_predictions_of_the_study(folder, run, t
     assert found["heat predicted deviation"].to_numpy() == pytest.approx(expected, abs=1e-3)
 
 
-def test_footprints_in_another_city_are_their_own_neighbourhood(folder, run, tmp_path):
+def test_footprints_in_another_city_are_their_own_neighbourhood(folder, run, tmp_path, caplog):
     city = town(720, origin=ORIGIN)
     path = tmp_path / "far.gpkg"
     geopandas.GeoDataFrame({"floors": city.floors}, geometry=city.shapes, crs=32718).to_file(path)
     windows = Predictor.open(str(folder)).predict(str(path)).windows
+    assert "far.gpkg lies outside the city that the models learned from, at -74.98" in caplog.text
     assert set(windows["crs"]) == {"EPSG:32718"}
     assert windows["heat predicted deviation"].std() > 0
 
@@ -255,6 +257,27 @@ def test_a_project_needs_nothing_but_footprints_and_indicators(cli, folder, tmp_
     done = cli("-C", tmp_path, "morph", "evaluate", "--quick", "--model", "ridge", "--json")
     assert done.status == 0, done.err
     assert json.loads(done.out)["r2"]["blocks"]["heat"]["ridge"] > 0.8
+
+
+def test_the_study_keeps_to_the_projects_area(folder, tmp_path):
+    def centres(area):
+        head = f'title = "Form"\nbase = "https://example.org/form/"\ndata = "{folder.as_posix()}"\n'
+        morph = PROJECT[PROJECT.index("[morph]") :]
+        (tmp_path / "placeweave.toml").write_text(f"{head}{area}\n{morph}")
+        return Setup.of_project(tmp_path).selection.windows.centres
+
+    west = save(tmp_path / "west.gpkg", [shapely.box(X - 500, Y - 500, X + 910, Y + 3000)])
+    everywhere, inside = centres(""), centres(f'area.outline.file = "{west.as_posix()}"')
+    assert 0 < len(inside) < len(everywhere)
+    assert inside.tolist() == everywhere[everywhere[:, 0] - 150 < X + 910].tolist()
+    with pytest.raises(InputError, match="outside the project's area"):
+        centres("area.bounds = [15.2, 45.2, 15.3, 45.3]")
+
+
+def test_a_study_without_indicators_is_refused_before_any_file_is_read(tmp_path):
+    (tmp_path / "placeweave.toml").write_text(PROJECT[: PROJECT.index("[[morph")])
+    with pytest.raises(InputError, match="nothing to predict"):
+        evaluation.evaluate(tmp_path)
 
 
 @pytest.mark.parametrize("name", ["town.gpkg", "heat.tif"])

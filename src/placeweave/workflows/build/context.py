@@ -7,8 +7,7 @@ from functools import cached_property
 import polars as pl
 import shapely
 
-from placeweave import files, mapping, resources, sources
-from placeweave.errors import InputError
+from placeweave import files, mapping, resources
 from placeweave.ontology import Ontology
 from placeweave.project import Project
 from placeweave.project.file import ProjectSettings
@@ -16,6 +15,7 @@ from placeweave.store.drafts import Draft, Maker
 from placeweave.store.facts import Facts
 from placeweave.store.manifest import Part
 from placeweave.store.parts import default_graph
+from placeweave.workflows.area import study_area
 
 
 @dataclass(frozen=True)
@@ -53,21 +53,7 @@ class Build:
 
     @cached_property
     def area(self) -> shapely.Geometry | None:
-        """The study area in CRS84."""
-        if (settings := self.settings.area) is None:
-            return None
-        if settings.outline is None:
-            assert settings.bounds
-            area = shapely.box(*settings.bounds)
-        else:
-            table = sources.load(settings.outline, self.project.path)
-            area = shapely.union_all(table.geometries)
-            if not area.area:
-                raise InputError(
-                    f"{table.name} has no polygon, so it cannot be the area's outline."
-                )
-        shapely.prepare(area)
-        return area
+        return study_area(self.project)
 
     @cached_property
     def mappings(self) -> list[mapping.Mapping]:

@@ -147,6 +147,13 @@ class Predictor:
             )
         if not all(shapely.intersects(site, plan.shapes).any() for plan in plans):
             raise InputError(f"{site_file} lies apart from the footprints. Check its crs.")
+        if not len(city.near(shapely.buffer(site, self.setup.settings.scale / 2).bounds)):
+            log.warning(
+                "%s lies outside the city that the models learned from, at %.3f, %.3f (longitude, "
+                "latitude). If it should not, check its crs.",
+                files[0],
+                *shapely.get_coordinates(projection.to_degrees(shapely.centroid([site])))[0],
+            )
         return [
             self._table(schemes.rebuilt(city, site, plan), site, projection, file)
             for plan, file in zip(plans, files, strict=True)

@@ -6,17 +6,23 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+import shapely
 
 from placeweave.arrays import Floats
 from placeweave.errors import InputError
 from placeweave.morphology import latents, metrics
 from placeweave.morphology.inputs import Inputs
 from placeweave.morphology.lattice import Windows
+from placeweave.morphology.overlay import Overlay
 from placeweave.morphology.windows import Selection, select
 from placeweave.progress import log
 from placeweave.project import Project
 from placeweave.project.morphology import EncoderSettings, MorphSettings
-from placeweave.workflows.morph.city import City, Resolve, read_city
+from placeweave.workflows.area import study_area
+from placeweave.workflows.morph.city import City, Resolve, in_metres, read_city
+
+# A straight edge in degrees is a curve in metres, so it is projected in pieces of this length.
+_PIECE_DEGREES = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,13 +70,24 @@ class Setup:
 
     @cached_property
     def selection(self) -> Selection:
-        selection = select(self.city.footprints, self.settings.windows)
+        selection = select(self.city.footprints, self.settings.windows, self._in_area())
         if not len(selection.windows):
             raise InputError(
                 f"{selection} Check the unit of the heights, or change min-coverage or max-floors."
             )
         log.info("%s", selection)
         return selection
+
+    def _in_area(self) -> Windows | None:
+        """The windows that overlap the project's area, if it has one."""
+        if not (area := self.project and study_area(self.project)):
+            return None
+        footprints, settings = self.city.footprints, self.settings.windows
+        windows = Windows.over(footprints.bounds, size=settings.size, stride=settings.stride)
+        outline = in_metres(shapely.segmentize([area], _PIECE_DEGREES), self.city.projection)
+        if not (inside := Overlay(windows).touches(outline)).any():
+            raise InputError("The footprints lie outside the project's area. Check their crs.")
+        return windows[inside]
 
     def encoding(self, windows: Windows) -> latents.Encoding:
         return latents.Encoding(self.city.footprints, windows, self.settings.windows, self.encoder)
