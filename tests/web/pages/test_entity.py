@@ -1,7 +1,7 @@
 import json
 import re
 
-from tests.querying import client_of
+from tests.querying import add_release, client_of
 from tests.web.pages.conftest import SHOPS
 from tests.web.pages.reading import BASE, get
 
@@ -110,3 +110,10 @@ def test_markup_and_script_iris_stay_text(client):
     assert "javascript:alert(1)" in page.text
     assert not page.values("onerror")
     assert not [link for link in page.values("href") if link.startswith("javascript")]
+
+
+def test_an_untagged_name_is_not_repeated_beside_its_language(tmp_path):
+    add_release(tmp_path, ':a rdfs:label "Ateneum", "Ateneum"@fi, "Athenaeum"@en .')
+    with client_of(tmp_path) as client:
+        facts = get(client, "/a").sections["facts"]
+    assert facts.count("Ateneum") == 1

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pyshacl
 import pytest
@@ -12,6 +13,7 @@ from placeweave.store.releases import Releases
 from placeweave.vocabulary import PW
 from placeweave.web.app import create_app
 from placeweave.workflows import scenarios
+from placeweave.workflows.build import build
 from tests.browser import serving
 
 
@@ -83,6 +85,36 @@ def test_the_profile_is_that_of_the_origins_weighted_by_flow(city):
     young = sum(share * (0.9 - 0.07 * int(zone.split()[1])) for zone, share in weights.items())
     shares = {entry.label: (entry.score, entry.city_share) for entry in profile.entries}
     assert shares["age: young"] == pytest.approx((young, 0.515), abs=1e-3)
+
+
+def test_a_town_without_markets_or_residents_still_gets_answers(own_town):
+    (own_town / "placeweave.toml").write_text(
+        re.sub(
+            r"\[sources\.(markets|people)\][^[]*", "", (own_town / "placeweave.toml").read_text()
+        )
+    )
+    city = scenarios.City.of(build(own_town))
+    answer = scenarios.recommend(city, "Temples", vitality="low", top=100)
+    assert {entry.iri for entry in answer.sections[0].entries} & cells_of(city, "Temple Hill")
+    assert "commerce was not tested" in answer.steps[-1]
+    assert "There is no profile" in scenarios.visitor_profile(city, "Old Port").steps[-1]
+
+
+def test_a_landmark_comes_before_the_point_of_interest_of_its_name(own_town):
+    shops = own_town / "shops.csv"
+    shops.write_text(shops.read_text().replace("Shop 0-0-1", "Old Port 0-0-0"))
+    names = scenarios.City.of(build(own_town)).names
+    assert len([hit for hit in names.search.find("Old Port 0-0-0").hits if hit.exact]) == 2
+    assert names.kind(names.resolve("Old Port 0-0-0")) == PW.HistoricBuilding
+
+
+def test_saving_an_answer_leaves_a_rollback_standing(cli, own_town):
+    releases = Releases.of(own_town)
+    held = releases.roll_back(releases.current_id())
+    assert cli("-C", own_town, "explore", "sites", "--save").status == 0
+    assert releases.current() == held
+    build(own_town)
+    assert "Most like" in cli("-C", own_town, "query", "saved-scenarios", "--format", "csv").out
 
 
 def test_a_place_without_regions_is_refused(city):

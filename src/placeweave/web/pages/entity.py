@@ -120,6 +120,10 @@ class Entity:
                 if all(name.value not in group for group in names[name.language]):
                     names[name.language][rank].append(name.value)
         self._take_literals(SKOS.hiddenLabel)
+        # An untagged name that a language also has says nothing more.
+        tagged = {name for language, (labels, _) in names.items() if language for name in labels}
+        if None in names and not names[None][1] and tagged.issuperset(names[None][0]):
+            del names[None]
         return [Names(language, *names[language]) for language in sorted(names, key=str)]
 
     def _authorities(self) -> list[Authority]:

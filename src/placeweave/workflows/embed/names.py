@@ -15,7 +15,7 @@ from placeweave.ontology import Ontology
 from placeweave.store.releases import Release
 from placeweave.store.search import Search
 from placeweave.text import fold
-from placeweave.vocabulary import compact
+from placeweave.vocabulary import PW, compact
 
 Suits = Callable[[str], bool]
 
@@ -46,13 +46,20 @@ class ReleaseNames:
         return self.release.ontology()
 
     def resolve(self, text: str, likely: str | None = None, *, suits: Suits | None = None) -> str:
-        """Among namesakes, one of the `likely` class comes first, then one spelled as typed."""
+        """Among namesakes, one of the `likely` class comes first, then one spelled as typed.
+
+        A point of interest comes last, since a landmark is often mapped as one too.
+        """
         if text.startswith(self.release.manifest.base):
             return self.search.resolve(text)
         for kind in dict.fromkeys([likely, None]):
             exact = [hit for hit in self.search.find(text, kind=kind, limit=1000).hits if hit.exact]
             exact = [hit for hit in exact if suits and suits(hit.iri)] or exact
-            if len(chosen := [hit for hit in exact if hit.name == text] or exact) == 1:
+            exact = [hit for hit in exact if hit.name == text] or exact
+            if (
+                len(chosen := [hit for hit in exact if hit.kind != PW.PointOfInterest] or exact)
+                == 1
+            ):
                 return chosen[0].iri
         return self.search.resolve(text)
 

@@ -28,7 +28,8 @@ def recommend(
     """Regions of a cultural theme, near commerce, lively, and seldom visited from `home`.
 
     `vitality` is the lowest level that will do. A region is near commerce if a business area
-    serves it, or if its main function is one of the categories in `functions`.
+    serves it, or if its main function is one of the categories in `functions`. With neither in
+    hand, that condition is left out.
     """
     if vitality not in LEVELS:
         raise InputError(f'There is no vitality level "{vitality}". {suggestion(vitality, LEVELS)}')
@@ -40,25 +41,20 @@ def recommend(
 
     tags = _with_narrower(city, tag)
     themed = _themed(city, model, tags)
-    commercial = _commercial(city, model, themed, categories)
-    lively = _lively(city, commercial, vitality)
-    conditions = [themed, commercial, lively]
-    steps = [
-        f"With the theme ({city.listed(tags, 4)}): {counted(len(themed), 'region')}.",
-        f"Of those, near commerce: {len(commercial):,}.",
-        f"Of those, with a vitality level of at least {vitality}: {len(lively):,}.",
-    ]
+    conditions = [themed]
+    steps = [f"With the theme ({city.listed(tags, 4)}): {counted(len(themed), 'region')}."]
+    if (areas := city.members(PW.BusinessArea)) or categories:
+        conditions.append(_commercial(city, model, themed, categories))
+        steps.append(f"Of those, near commerce: {len(conditions[-1]):,}.")
+    conditions.append(lively := _lively(city, conditions[-1], vitality))
+    steps.append(f"Of those, with a vitality level of at least {vitality}: {len(lively):,}.")
     if origin:
         conditions.append(_unvisited(city, model, lively, homes))
         steps.append(
             f"Of those, seldom visited from {city.label(origin)}: {len(conditions[-1]):,}."
         )
-    areas = city.members(PW.BusinessArea)
-    if not (areas or functions):
-        steps.append(
-            "The graph has no business areas. Name the categories that count as commerce, "
-            "or set [business-areas] in the project file."
-        )
+    if not (areas or categories):
+        steps.append("Nearness to commerce was not tested, as the graph has no business areas.")
     if sources := union(city.objects(areas, PROV.wasDerivedFrom)) & city.members(PW.Derivation):
         steps.append(f"The business areas are derived, not surveyed: {city.listed(sources)}.")
 

@@ -52,7 +52,9 @@ def visitor_profile(city: City, district: str, *, top: int = 50) -> Answer:
             f"{sum(predicted.values()) / total:.0%} of the weight. A flow into a zone counts by "
             "the share of the zone's cells that lie here.",
             f"Origins with {covered / total:.0%} of the weight have a demographic profile. The "
-            "shares describe their residents, and only the origins that the flows cover.",
+            "shares describe their residents, and only the origins that the flows cover."
+            if covered
+            else "There is no profile, as no source of demographics or occupations covers them.",
         ],
         sections=[
             Section("profile", "Profile", "share", profile),
