@@ -5,19 +5,20 @@ default graph). Each cell is one term in N-Triples syntax, so equal terms are eq
 line of N-Quads is a concatenation.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from io import BufferedReader, BytesIO
-from itertools import islice
+from itertools import accumulate, islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, BinaryIO
 
 import polars as pl
 import pyoxigraph as ox
 
 from placeweave.errors import InputError
 from placeweave.files import replacing
-from placeweave.unpacking import COMPRESSIONS, read_bytes, skip_mark
+from placeweave.unpacking import COMPRESSIONS, read_bytes, skip_mark, watched
 from placeweave.vocabulary import PREFIXES, XSD
 
 SCHEMA = {"s": pl.String, "p": pl.String, "o": pl.String}
@@ -33,7 +34,20 @@ _ESCAPES = {chr(code): f"\\u{code:04X}" for code in (*range(0x20), 0x7F, 0xFFFE,
     "\r": "\\r",
 }
 SUFFIXES = (".ttl", ".nt", ".nq", ".trig", ".rdf", ".jsonld")
+MAX_DEPTH = 1000
+MAX_ENTITY = 1000
+TOO_LONG = "has a term of over 16 MB, or does not fit in memory. Shorten or split it."
+"""What a `MemoryError` from Oxigraph's parser means."""
+
 _BATCH = 200_000
+# What opens a level, what closes one, and the text in which neither counts.
+_LEVELS = {
+    ox.RdfFormat.JSON_LD.name: (rb"[\[{]", rb"[\]}]", rb'"(?:[^"\\]++|\\.)*+"?'),
+    ox.RdfFormat.RDF_XML.name: (rb"<[^/?!]", rb"</|/>", rb"<!(?:\[.*?(?:]]>|$)|--.*?(?:-->|$))"),
+}
+# Turtle's brackets and lists may nest without harm, but not its triple terms.
+_TRIPLE_TERMS = (rb"<<\(", rb"\)>>", rb"^$")
+_ENTITY = re.compile(rb'<!ENTITY[\s%]*+([^\s<]++)\s++"([^"]*)')
 
 
 def term(iri: str) -> str:
@@ -107,11 +121,38 @@ def parsing(path: Path, *, base: str | None = None) -> Iterator[ox.QuadParser]:
         with _opened(path) as stream:
             skip_mark(stream)
             base = base or path.resolve().as_uri()
-            yield ox.parse(stream, syntax, base_iri=base, rename_blank_nodes=True)
+            yield parse(stream, syntax, base_iri=base, rename_blank_nodes=True)
+    except MemoryError as error:
+        raise InputError(f"{path} {TOO_LONG}") from error
     except SyntaxError as error:
         raise InputError(f"{path}: {error}") from error
     except OSError as error:
         raise InputError(f"{path}: {error.strerror or error}.") from error
+
+
+def parse(source: BinaryIO | bytes, syntax: ox.RdfFormat, **options: Any) -> ox.QuadParser:
+    """Oxigraph's parser for RDF from outside. What would crash or stall it is a `SyntaxError`."""
+    entities: dict[bytes, int] = {}
+
+    def check(chunk: bytes) -> None:
+        _check_depth(chunk, *_LEVELS.get(syntax.name, _TRIPLE_TERMS))
+        for name, text in _ENTITY.findall(chunk) if syntax == ox.RdfFormat.RDF_XML else ():
+            inner = re.findall(rb"&([^&;]+);", text)
+            entities[name] = len(text) + sum(entities.get(other, 0) for other in inner)
+            if entities[name] > MAX_ENTITY:
+                raise SyntaxError(f"An XML entity expands to over {MAX_ENTITY:,} bytes.")
+
+    stream = BytesIO(source) if isinstance(source, bytes) else source
+    return ox.parse(watched(stream, check), syntax, **options)
+
+
+def _check_depth(chunk: bytes, opening: bytes, closing: bytes, text: bytes) -> None:
+    """Each chunk starts from nought, so that miscounts at their edges do not add up."""
+    if not any(islice(re.finditer(opening, chunk), MAX_DEPTH, None)):
+        return
+    marks = re.findall(b"(%b)|%b" % (opening, closing), re.sub(text, b"", chunk, flags=re.DOTALL))
+    if max(accumulate(1 if opens else -1 for opens in marks), default=0) > MAX_DEPTH:
+        raise SyntaxError(f"It nests over {MAX_DEPTH:,} levels deep.")
 
 
 def plain_name(path: Path) -> Path:

@@ -23,6 +23,7 @@ FREE_BYTES = 128 << 20
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 _LEGACY = ("gb18030", "big5hkscs", "cp1252")
 _CHUNK = 16 << 20
+_WATCHED_CHUNK = 1 << 20
 
 
 def _open_zstd(file: BinaryIO) -> Any:
@@ -67,14 +68,50 @@ def detect_encoding(data: bytes, name: str) -> str:
 
 
 def read_bytes(path: Path) -> bytes:
-    _check_size(path, path.stat().st_size, path.stat().st_size)
+    check_size(path, path.stat().st_size, path.stat().st_size)
     if (opener := COMPRESSIONS.get(path.suffix.lower())) is None:
         return path.read_bytes()
     unpacked = io.BytesIO()
     with _intact(path), path.open("rb") as file, opener(file) as stream:
         while unpacked.write(stream.read(_CHUNK)):
-            _check_size(path, file.tell(), unpacked.tell())
+            check_size(path, file.tell(), unpacked.tell())
     return unpacked.getvalue()
+
+
+@contextmanager
+def open_stream(path: Path) -> Iterator[io.BufferedReader]:
+    """A file of any size, unpacked as it is read."""
+    with path.open("rb") as file:
+        if (opener := COMPRESSIONS.get(path.suffix.lower())) is None:
+            yield file
+            return
+        unpacked = 0
+
+        def check(chunk: bytes) -> None:
+            nonlocal unpacked
+            unpacked += len(chunk)
+            _check_expansion(path, file.tell(), unpacked)
+
+        with opener(file) as stream:
+            yield watched(stream, check)
+
+
+def watched(stream: BinaryIO, check: Callable[[bytes], None]) -> io.BufferedReader:
+    """The same bytes, each megabyte of which `check` sees before the reader does."""
+    return io.BufferedReader(_Watched(stream, check), _WATCHED_CHUNK)
+
+
+class _Watched(io.RawIOBase):
+    def __init__(self, stream: BinaryIO, check: Callable[[bytes], None]) -> None:
+        self._stream, self._check = stream, check
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._check(chunk := self._stream.read(len(buffer)))
+        buffer[: len(chunk)] = chunk
+        return len(chunk)
 
 
 def skip_mark(stream: io.BufferedReader) -> None:
@@ -86,7 +123,7 @@ def skip_mark(stream: io.BufferedReader) -> None:
 @contextmanager
 def open_zip(path: Path) -> Iterator[zipfile.ZipFile]:
     with _intact(path), zipfile.ZipFile(path) as archive:
-        _check_size(
+        check_size(
             path, path.stat().st_size, sum(member.file_size for member in archive.infolist())
         )
         if any(member.flag_bits & 1 for member in archive.infolist()):
@@ -94,15 +131,19 @@ def open_zip(path: Path) -> Iterator[zipfile.ZipFile]:
         yield archive
 
 
-def _check_size(path: Path, packed: int, unpacked: int) -> None:
+def check_size(path: Path, packed: int, unpacked: int) -> None:
+    _check_expansion(path, packed, unpacked)
     if unpacked > MAX_BYTES:
         raise InputError(
             f"{path.name} holds over {MAX_BYTES >> 30} GB. Split it, or save it as Parquet."
         )
+
+
+def _check_expansion(path: Path, packed: int, unpacked: int) -> None:
     if unpacked > max(FREE_BYTES, MAX_EXPANSION * packed):
         raise InputError(
             f"{path.name} unpacks to over {MAX_EXPANSION} times its size, which real tables "
-            "do not. If you trust it, unpack it first."
+            "do not. If you trust it, unpack it first, or save a workbook as CSV."
         )
 
 

@@ -78,7 +78,9 @@ def _load(path: Path) -> tuple[dict[str, Any], list[Link]]:
     number = 1
     try:
         metadata = dict(yaml.safe_load(header) or {})
-        version = re.search(r"placeweave-format=(\d+)", str(metadata.get("other")))
+        # As text, a list of YAML aliases can be without end.
+        other = metadata["other"] if isinstance(metadata.get("other"), str) else ""
+        version = re.search(r"placeweave-format=(\d+)", other)
         check_format(path, int(version[1]) if version else FORMAT, FORMAT)
         prefixes = PREFIXES | metadata.get("curie_map", {})
         links = []
@@ -88,7 +90,7 @@ def _load(path: Path) -> tuple[dict[str, Any], list[Link]]:
             number = len(comments) + rows.line_num
             if any(str(cell).strip() for cell in row.values()):
                 links.append(_link(row, prefixes))
-    except (KeyError, ValueError, TypeError, csv.Error, yaml.YAMLError) as error:
+    except (KeyError, ValueError, TypeError, RecursionError, csv.Error, yaml.YAMLError) as error:
         problem = f"it lacks the column or prefix {error}" if type(error) is KeyError else error
         raise InputError(f"{path}, line {number}: {problem}. Correct or restore it.") from error
     return metadata, links

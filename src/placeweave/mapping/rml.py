@@ -8,6 +8,7 @@ from typing import Any, cast, get_args
 
 import pyoxigraph as ox
 
+from placeweave import triples
 from placeweave.errors import InputError, suggestion
 from placeweave.mapping.rules import (
     Condition,
@@ -73,7 +74,7 @@ class RmlDocument:
         self._nodes: dict[Node, dict[str, list[Node]]] = defaultdict(lambda: defaultdict(list))
         self._name = location.rpartition("/")[2]
         self.core = False
-        parser = ox.parse(text, ox.RdfFormat.TURTLE, base_iri=location)
+        parser = triples.parse(text.encode(), ox.RdfFormat.TURTLE, base_iri=location)
         try:
             for subject, predicate, value, _ in parser:
                 if (name := _local(predicate)) is None:

@@ -12,7 +12,7 @@ import polars as pl
 
 from placeweave.errors import InputError
 from placeweave.project.tables import TableSettings
-from placeweave.sources import headers
+from placeweave.sources import extents, headers
 from placeweave.sources.table import Table
 from placeweave.unpacking import read_text
 
@@ -38,7 +38,7 @@ def read_delimited(path: Path, settings: TableSettings, expect: Collection[str])
 
     layouts = (_Layout(start, mark, settings.header_row, expect) for mark in candidates)
     layout = max(layouts, key=lambda layout: layout.fit)
-    headers.check_width(layout.width, path.name)
+    extents.check_cells(text.count("\n"), layout.width, len(text), path.name)
     data = text.encode()
     del text
     cells = _parse_fast(data, layout)

@@ -12,6 +12,7 @@ from placeweave.errors import InputError
 from placeweave.progress import log
 from placeweave.sources.table import ROW, Table, header_key
 from placeweave.spatial.datums import CRS84, in_degrees, to_crs84
+from placeweave.spatial.nesting import MAX_COLLECTIONS, TOO_NESTED
 
 _LONGITUDE_NAMES = frozenset({"lon", "lng", "long", "longitude", "经度", "經度"})
 _LATITUDE_NAMES = frozenset({"lat", "latitude", "纬度", "緯度"})
@@ -81,9 +82,16 @@ def read_ordinates(table: Table, column: str) -> NDArray[np.float64]:
     return rest.numbers(column).fill_null(angles).to_numpy()
 
 
+def check_nesting(table: Table, column: str) -> None:
+    """Refuse a column of well-known text that would crash its parser."""
+    if (nested := table.frame[column].str.count_matches("(?i)collection") > MAX_COLLECTIONS).any():
+        raise table.refusal(column, nested, TOO_NESTED, "Flatten them.")
+
+
 def _parse_wkt(table: Table, column: str) -> Geometries:
     import shapely
 
+    check_nesting(table, column)
     cells = table.frame[column]
     shapes: Geometries = shapely.from_wkt(cells.to_numpy(), on_invalid="fix")
     if (faulty := pl.Series(shapely.is_missing(shapes)) & cells.is_not_null()).any():

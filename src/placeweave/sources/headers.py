@@ -15,7 +15,6 @@ from placeweave.sources import numerals
 from placeweave.sources.table import ROW, Table, header_key, numbered
 
 SEARCHED_ROWS = 100
-MAX_COLUMNS = 16_384
 
 _TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|合\s*[计計]|[总總]\s*[计計])[:：]?")
 _FOOTNOTE = re.compile(
@@ -128,8 +127,3 @@ def distinct(names: Sequence[str]) -> list[str]:
         taken.add(unique)
         result.append(unique)
     return result
-
-
-def check_width(columns: int, name: str) -> None:
-    if columns > MAX_COLUMNS:
-        raise InputError(f"{name} has over {MAX_COLUMNS:,} columns. Is it a table?")

@@ -13,6 +13,8 @@ from placeweave.project.tables import JoinSettings
 from placeweave.sources.headers import distinct
 from placeweave.sources.table import ROW, JoinedColumn, Table
 
+MAX_ADDED_ROWS = 10_000_000
+
 
 def join(table: Table, keys: Sequence[pl.Series], other: Table, settings: JoinSettings) -> Table:
     """Every row of `table`, with the cells of the row of `other` that has the same keys.
@@ -26,6 +28,13 @@ def join(table: Table, keys: Sequence[pl.Series], other: Table, settings: JoinSe
     right = _one_for_each_key(
         right.join(left, on, how="semi", maintain_order="left"), other, settings
     )
+    if settings.several == "all":
+        rows = left.join(right.group_by(on).len(), on)["len"].cast(pl.Int64).sum()
+        if rows > len(table) + len(other) + MAX_ADDED_ROWS:
+            raise InputError(
+                f"{table.name} joined to {other.name} makes {rows:,} rows, and a join may add "
+                f'{MAX_ADDED_ROWS:,}. Join on more columns, or set several = "first".'
+            )
     pairs = left.join(right, on, how="left", maintain_order="left_right")
     _report_unmatched(table, keys, other, pairs.filter(pl.col("right").is_null())["left"])
 

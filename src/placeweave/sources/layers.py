@@ -10,8 +10,10 @@ import polars as pl
 
 from placeweave.errors import InputError, suggestion
 from placeweave.project.tables import TableSettings
+from placeweave.sources.extents import check_cells
 from placeweave.sources.table import Table
 from placeweave.sources.typed import text_table
+from placeweave.spatial import nesting
 from placeweave.unpacking import detect_encoding, read_bytes
 
 SIGNATURES = {".gpkg": b"SQLite format 3\0", ".shp": b"\0\0\x27\x0a", ".fgb": b"fgb"}
@@ -24,7 +26,10 @@ _UNSPECIFIED_LANGUAGES = (b"\0", b"\x57")
 
 def read_parquet(path: Path, settings: TableSettings, expect: Collection[str]) -> Table:
     try:
-        frame = pl.read_parquet(path, glob=False, hive_partitioning=False)
+        scan = pl.scan_parquet(path, glob=False, hive_partitioning=False)
+        rows = scan.select(pl.len()).collect().item()
+        check_cells(rows, len(scan.collect_schema()), path.stat().st_size, path.name)
+        frame = scan.collect()
         geo = json.loads(pl.read_parquet_metadata(path).get("geo", "null"))
     except (pl.exceptions.PolarsError, json.JSONDecodeError) as error:
         raise InputError(f"{path.name} cannot be read as Parquet: {error}") from error
@@ -113,6 +118,9 @@ def _with_shapes(table: Table, wkb: pl.Series, crs: str | None) -> Table:
 
     if isinstance(wkb.dtype, pl.BaseExtension):
         wkb = wkb.ext.storage()
+    for row in (wkb.bin.size() >= nesting.SHORTEST_TOO_NESTED).arg_true():
+        if nesting.is_too_nested(wkb[row]):
+            raise InputError(f"{table.where(row + 1)} {nesting.TOO_NESTED}. Flatten them.")
     shapes = shapely.from_wkb(wkb.to_numpy(), on_invalid="fix")
     if (unread := shapely.is_missing(shapes) & wkb.is_not_null().to_numpy()).any():
         raise InputError(f"{table.where(int(unread.argmax()) + 1)}: its geometry cannot be read.")

@@ -125,7 +125,8 @@ def read_extract(path: Path, settings: TableSettings, expect: Collection[str]) -
     shapes = shapely.from_wkb(np.array([geometries.get(id) for id in records], dtype=object))
     # A layer without objects still has its columns.
     blank = {"id": None, **LAYERS[settings.layer].record({})}
-    table = record_table([*_in_main_languages(list(records.values())), blank], name, "feature")
+    rows = [*_in_main_languages(list(records.values())), blank]
+    table = record_table(rows, name, "feature", path.stat().st_size)
     table = replace(table, frame=table.frame.head(-1), shapes=shapes)
     if settings.layer == "footprints":
         return table.filter(shapely.get_dimensions(shapes) == 2)

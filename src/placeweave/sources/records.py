@@ -12,8 +12,9 @@ import polars as pl
 from placeweave.arrays import Geometries
 from placeweave.errors import InputError, suggestion
 from placeweave.project.tables import TableSettings
-from placeweave.sources import headers
+from placeweave.sources import extents, headers
 from placeweave.sources.table import LIST_SEPARATOR, Table, numbered
+from placeweave.spatial.nesting import TOO_NESTED, is_too_nested
 from placeweave.unpacking import read_text
 
 MAX_DEPTH = 32
@@ -22,11 +23,13 @@ Record = dict[str, Any]
 
 
 def read_records(path: Path, settings: TableSettings, expect: Collection[str]) -> Table:
-    document = _parse(read_text(path, encoding=settings.encoding), path.name)
+    text = read_text(path, encoding=settings.encoding)
+    document, size = _parse(text, path.name), len(text)
+    del text
     records = _records(document, settings.records, path.name)
     if not any(record.get("type") == "Feature" and "geometry" in record for record in records):
-        return record_table(records, path.name, "record")
-    table = record_table([_properties(feature) for feature in records], path.name, "feature")
+        return record_table(records, path.name, "record", size)
+    table = record_table(list(map(_properties, records)), path.name, "feature", size)
     return replace(table, shapes=_geometries(records, table), crs=_declared_crs(document))
 
 
@@ -98,8 +101,10 @@ def _record_lists(node: Record, prefix: str = "") -> Iterator[tuple[str, list[Re
             yield from _record_lists(value, f"{prefix}{key}.")
 
 
-def record_table(records: list[Record], name: str, unit: str) -> Table:
+def record_table(records: list[Record], name: str, unit: str, size: int) -> Table:
+    """`size` is that of the file, which bounds how many cells the records may make."""
     columns: dict[str, dict[int, str]] = defaultdict(dict)
+    further: dict[str, list[str]] = defaultdict(list)
     lists = set()
 
     def add(row: int, key: str, value: Any, depth: int) -> None:
@@ -118,13 +123,18 @@ def record_table(records: list[Record], name: str, unit: str) -> Table:
             if text := _text(value):
                 if row in cells:
                     lists.add(key)
-                    text = cells[row] + LIST_SEPARATOR + text
-                cells[row] = text
+                    further[key].append(text)
+                else:
+                    cells[row] = text
 
     for row, record in enumerate(records):
         for key, value in record.items():
             add(row, key, value, 1)
-        headers.check_width(len(columns), name)
+        while further:
+            key, items = further.popitem()
+            columns[key][row] = LIST_SEPARATOR.join([columns[key][row], *items])
+        extents.check_width(len(columns), name)
+    extents.check_cells(len(records), len(columns), size, name)
     for parent in {key.rpartition(".")[0] for key in columns}:
         if columns.get(parent) == {}:
             del columns[parent]
@@ -158,6 +168,9 @@ def _geometries(features: list[Record], table: Table) -> Geometries:
     import shapely
 
     texts = [json.dumps(f["geometry"]) if f.get("geometry") else None for f in features]
+    for row, text in enumerate(texts, 1):
+        if text and is_too_nested(text):
+            raise InputError(f"{table.where(row)} {TOO_NESTED}. Flatten them.")
     geometries: Geometries = shapely.from_geojson(texts, on_invalid="ignore")
     for row in shapely.is_missing(geometries).nonzero()[0]:
         if texts[row]:

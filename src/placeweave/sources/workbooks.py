@@ -1,6 +1,5 @@
 """Excel and OpenDocument workbooks."""
 
-import re
 import zipfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -13,16 +12,11 @@ import polars as pl
 from placeweave.errors import InputError, suggestion
 from placeweave.progress import log
 from placeweave.project.tables import TableSettings
-from placeweave.sources import headers
+from placeweave.sources import extents, headers
 from placeweave.sources.table import Table
-from placeweave.unpacking import open_zip
-
-MAX_CELLS = 100_000_000
 
 _DIGITS_IN_EXCEL = 15
 _MAYBE_CUT = r"^-?(?:[0-9]+\.[0-9]{5,9}|0)$"
-_DIMENSION = re.compile(rb'dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 
 
 def read_workbook(path: Path, settings: TableSettings, expect: Collection[str]) -> Table:
@@ -62,39 +56,16 @@ def list_sheets(path: Path) -> list[str]:
 @contextmanager
 def _open(path: Path) -> Iterator[fastexcel.ExcelReader]:
     if zipfile.is_zipfile(path):
-        _check_extent(path)
+        extents.check_workbook(path)
     try:
         yield fastexcel.read_excel(path)
     except fastexcel.FastExcelError as error:
+        if "Cell limit exceeded" in str(error):
+            raise InputError(f"{path.name}: a sheet makes {extents.TOO_MANY_CELLS}") from error
         raise InputError(
             f"{path.name} cannot be read as a workbook. It may be damaged, locked with a password "
             "or in another format: open it, and save it again as .xlsx or .csv."
         ) from error
-
-
-def _check_extent(path: Path) -> None:
-    """A sheet is loaded as one rectangle, so one stray cell far from the table can fill memory."""
-    with open_zip(path) as archive:
-        for part in archive.namelist():
-            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", part):
-                continue
-            with archive.open(part) as sheet:
-                declared = _DIMENSION.search(sheet.read(4096))
-            if declared and _area(*declared.groups()) <= MAX_CELLS:
-                continue
-            # The declared extent also counts cells that are merely formatted.
-            right, bottom = b"A", 1
-            for cell in _FILLED_CELL.finditer(archive.read(part)):
-                right, bottom = max(right, cell[1], key=lambda c: (len(c), c)), int(cell[2])
-            if _area(right, bottom) > MAX_CELLS:
-                raise InputError(
-                    f"{path.name}: a sheet reaches to cell {right.decode()}{bottom}, which makes "
-                    f"over {MAX_CELLS:,} cells. Delete what lies outside the table."
-                )
-
-
-def _area(column: bytes, row: bytes | int) -> int:
-    return int(row) * sum((letter - 64) * 26**place for place, letter in enumerate(column[::-1]))
 
 
 def _sheets(names: list[str], wanted: str | int | None, file: str) -> list[str]:

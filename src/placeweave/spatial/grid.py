@@ -8,12 +8,11 @@ from numpy.typing import NDArray
 
 from placeweave.arrays import Geometries
 from placeweave.errors import InputError
-from placeweave.spatial.joins import Pairs
+from placeweave.spatial.joins import Pairs, check_pairs
 
 Codes = NDArray[np.int64]
 
 MAX_CELLS = 2_000_000
-MAX_PAIRS = 50_000_000
 
 _ROWS = 1 << 32
 
@@ -73,11 +72,7 @@ class Grid:
     def near(self, cells: Codes, distance: float) -> Pairs:
         """Positions of the sorted cells whose centres are within a distance, in both directions."""
         reach = distance / self.size
-        if (pairs := max(len(cells), 1) * np.pi * reach**2) > MAX_PAIRS:
-            raise InputError(
-                f"About {pairs:,.0f} pairs of cells are within {distance:g} m, and the limit is "
-                f"{MAX_PAIRS:,}. Under [regions], lower near or raise size."
-            )
+        check_pairs(max(len(cells), 1) * np.pi * reach**2, distance)
         steps = np.arange(-int(reach), int(reach) + 1)
         across, up = (axis.ravel() for axis in np.meshgrid(steps, steps))
         within = (across**2 + up**2) * self.size**2 <= distance**2

@@ -5,9 +5,13 @@ import shapely
 from numpy.typing import NDArray
 
 from placeweave.arrays import Geometries
+from placeweave.errors import InputError
 
 Pairs = tuple[NDArray[np.int64], NDArray[np.int64]]
 
+MAX_PAIRS = 50_000_000
+
+_ONE_SAMPLED_IN = 100
 # Outlines that were digitised apart, or reprojected, miss each other by about this many metres.
 _SLIVER = 0.5
 
@@ -16,11 +20,22 @@ def meeting(shapes: Geometries, areas: Geometries, *, within: float = 0) -> Pair
     """Each shape beside each area that it intersects, or comes within a distance of."""
     # GEOS prepares the side that asks, so the areas ask.
     tree = shapely.STRtree(shapes)
+    if within and len(sample := areas[::_ONE_SAMPLED_IN]):
+        found = tree.query(sample, "dwithin", within).shape[1]
+        check_pairs(found * len(areas) / len(sample), within)
     area, shape = (
         tree.query(areas, "dwithin", within) if within else tree.query(areas, "intersects")
     )
     order = np.lexsort((area, shape))
     return shape[order], area[order]
+
+
+def check_pairs(expected: float, distance: float) -> None:
+    if expected > MAX_PAIRS:
+        raise InputError(
+            f"About {expected:,.0f} pairs of regions are within {distance:g} m, and the limit is "
+            f"{MAX_PAIRS:,}. Under [regions], lower near or choose larger regions."
+        )
 
 
 def holding(shapes: Geometries, areas: Geometries) -> Pairs:

@@ -151,6 +151,8 @@ def _header(path: Path, text: str) -> _Header:
         return _Header.model_validate(fields or {})
     except yaml.YAMLError as error:
         raise InputError(f"{path}: the #+ lines are not valid YAML: {error}") from None
+    except RecursionError:
+        raise InputError(f"{path}: the #+ lines are nested too deeply.") from None
     except ValidationError as error:
         problem = error.errors()[0]
         where = ".".join(map(str, problem["loc"]))

@@ -108,9 +108,12 @@ def excerpt(text: str) -> str:
 
 
 def _graph(body: bytes, media_type: str, base: str) -> ox.QuadParser:
+    # Most answers are tables, which need not wait for Polars to load.
+    from placeweave import triples
+
     if (format := ox.RdfFormat.from_media_type(media_type)) is None:
         raise ValueError("is this a SPARQL endpoint?")
-    return ox.parse(body, format, base_iri=base)
+    return triples.parse(body, format, base_iri=base)
 
 
 def _table(body: bytes, media_type: str, _base: str) -> ox.QuerySolutions | ox.QueryBoolean:

@@ -59,7 +59,7 @@ def _read(file: Path) -> pl.DataFrame:
             return _lines(file, syntax)
         if is_plain and syntax == ox.RdfFormat.TURTLE:
             return _turtle(file)
-    except (_IrregularError, SyntaxError, pl.exceptions.ComputeError):
+    except (_IrregularError, SyntaxError, MemoryError, pl.exceptions.ComputeError):
         # If the file is at fault, Oxigraph will say where.
         pass
     with triples.parsing(file) as quads:
@@ -87,7 +87,7 @@ def _lines(file: Path, syntax: ox.RdfFormat) -> pl.DataFrame:
     odd = frame.drop_in_place("odd")
     if odd.null_count() == odd.len():
         return frame
-    rest = _canonical(ox.parse(odd.str.join("\n").item(), syntax), syntax)
+    rest = _canonical(triples.parse(odd.str.join("\n").item().encode(), syntax), syntax)
     return pl.concat([frame.filter(odd.is_null()), rest])
 
 

@@ -18,6 +18,7 @@ from pathlib import Path
 
 import pyoxigraph as ox
 
+from placeweave import triples
 from placeweave.authority import identifiers
 from placeweave.authority.formats import streams
 from placeweave.authority.records import Kind, Record
@@ -41,7 +42,7 @@ _POINT = re.compile(r"point\s*\(\s*([-+]?\d+\.?\d*)\s+([-+]?\d+\.?\d*)", re.IGNO
 def read(path: Path) -> Iterator[Record]:
     syntax = ox.RdfFormat.from_extension(streams.suffix(path)[1:]) or ox.RdfFormat.RDF_XML
     with streams.open_bytes(path) as stream:
-        yield from records(ox.parse(stream, syntax, base_iri="file:///", lenient=True))
+        yield from records(triples.parse(stream, syntax, base_iri="file:///", lenient=True))
 
 
 def records(quads: Iterable[ox.Quad | ox.Triple]) -> Iterator[Record]:

@@ -4,14 +4,13 @@ import lzma
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from io import BufferedReader
 from pathlib import Path
 from typing import BinaryIO
 from xml.etree import ElementTree
 
 from placeweave.errors import InputError
-from placeweave.triples import plain_name
-from placeweave.unpacking import COMPRESSIONS, skip_mark
+from placeweave.triples import TOO_LONG, plain_name
+from placeweave.unpacking import open_stream, skip_mark
 
 
 def suffix(path: Path) -> str:
@@ -22,9 +21,7 @@ def suffix(path: Path) -> str:
 @contextmanager
 def open_bytes(path: Path) -> Iterator[BinaryIO]:
     """The unpacked bytes, after any mark that a Windows editor put before UTF-8."""
-    unpack = COMPRESSIONS.get(path.suffix.lower())
-    with path.open("rb") as file:
-        stream = BufferedReader(unpack(file)) if unpack else file
+    with open_stream(path) as stream:
         skip_mark(stream)
         yield stream
 
@@ -45,5 +42,7 @@ def reading(path: Path) -> Iterator[None]:
             f"{path.name} cannot be read: {str(error).rstrip('.')}. "
             "It may be cut short, or not be in the format that its name says."
         ) from error
+    except MemoryError as error:
+        raise InputError(f"{path.name} {TOO_LONG}") from error
     except RecursionError as error:
         raise InputError(f"{path.name} is nested too deeply to be an authority file.") from error

@@ -5,6 +5,7 @@ from typing import Any
 
 import pyoxigraph as ox
 
+from placeweave import triples
 from placeweave.authority import identifiers
 from placeweave.authority.formats import rdf
 from placeweave.authority.records import Record
@@ -32,7 +33,7 @@ class LibraryOfCongress(Service):
 
     def _fetch(self, id: str) -> Record | None:
         def read(body: bytes, _: object) -> Record | None:
-            records = rdf.records(ox.parse(body, ox.RdfFormat.RDF_XML, lenient=True))
+            records = rdf.records(triples.parse(body, ox.RdfFormat.RDF_XML, lenient=True))
             return {record.id: record for record in records}.get(identifiers.iri(id))
 
         return self._transport.fetch(

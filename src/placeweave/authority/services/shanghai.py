@@ -5,6 +5,7 @@ from typing import Any
 
 import pyoxigraph as ox
 
+from placeweave import triples
 from placeweave.authority import identifiers
 from placeweave.authority.formats import rdf
 from placeweave.authority.records import AuthorityError, Record
@@ -31,7 +32,7 @@ class ShanghaiLibrary(Service):
 
     def _fetch(self, id: str) -> Record | None:
         def read(body: bytes, _: object) -> Record | None:
-            records = rdf.records(ox.parse(body, ox.RdfFormat.JSON_LD, lenient=True))
+            records = rdf.records(triples.parse(body, ox.RdfFormat.JSON_LD, lenient=True))
             if not (found := [record for record in records if record.identifiers[:1] == (id,)]):
                 raise RequestError("gave no record for that id. Check the id and the key.")
             return found[0]

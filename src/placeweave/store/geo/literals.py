@@ -11,6 +11,7 @@ import shapely
 from numpy.typing import NDArray
 from shapely import Geometry
 
+from placeweave.spatial.nesting import TOO_NESTED, is_too_nested
 from placeweave.store.geo import gml
 from placeweave.vocabulary import GEO, XSD
 
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from pyproj import Transformer
 
 CRS84 = "http://www.opengis.net/def/crs/OGC/1.3/CRS84"
-MAX_COLLECTIONS = 100
 
 _WKT = ox.NamedNode(GEO.wktLiteral)
 _EPSG = re.compile(
@@ -104,9 +104,8 @@ def _code(crs: str) -> str:
 def _parse(text: str, datatype: str) -> tuple[Geometry, str | None]:
     if (reader := _READERS.get(datatype)) is None:
         raise ValueError(f"{datatype} is not a datatype for geometries")
-    # GEOS reads collections by recursion, and enough of them would overflow the stack.
-    if len(text) > MAX_COLLECTIONS and text.upper().count("COLLECTION") > MAX_COLLECTIONS:
-        raise ValueError(f"over {MAX_COLLECTIONS} collections in one geometry")
+    if is_too_nested(text):
+        raise ValueError(f"it {TOO_NESTED}")
     return reader(text) if text else (shapely.GeometryCollection(), None)
 
 

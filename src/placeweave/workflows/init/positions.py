@@ -5,7 +5,7 @@ import shapely
 
 from placeweave.arrays import Coordinates
 from placeweave.errors import InputError
-from placeweave.sources.geometry import read_ordinates
+from placeweave.sources.geometry import check_nesting, read_ordinates
 from placeweave.workflows.init import words
 from placeweave.workflows.init.proposal import MOSTLY, Proposal
 
@@ -54,6 +54,7 @@ def raw_shapes(proposal: Proposal) -> np.ndarray:
         return np.asarray(shapely.points(coordinates[np.nan_to_num(coordinates).all(axis=1)]))
     shapes = proposal.table.geometries[::step]
     if "wkt" in columns:
+        check_nesting(proposal.table, columns["wkt"])
         cells = proposal.values(columns["wkt"]).gather_every(step).to_numpy()
         shapes = shapely.from_wkt(cells, on_invalid="ignore")
     return shapes.compress(shapely.get_num_coordinates(shapes) > 0)
