@@ -1,25 +1,17 @@
 from datetime import date, datetime
+from functools import partial
 
 import openpyxl
 import pytest
 
 from placeweave.errors import InputError
 from placeweave.sources import ROW, read_table
+from tests.workbooks import save_workbook
 
 
 @pytest.fixture
 def workbook(tmp_path):
-    def save(**sheets):
-        book = openpyxl.Workbook()
-        book.remove(book.active)
-        for name, rows in sheets.items():
-            sheet = book.create_sheet(name)
-            for row in rows:
-                sheet.append(row)
-        book.save(tmp_path / "sites.xlsx")
-        return tmp_path / "sites.xlsx"
-
-    return save
+    return partial(save_workbook, tmp_path / "sites.xlsx")
 
 
 def test_cells_read_as_they_show(workbook):

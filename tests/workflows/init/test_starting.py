@@ -1,12 +1,12 @@
 import json
 
-import openpyxl
 import polars as pl
 import pytest
 
 from placeweave.project import Project
 from placeweave.vocabulary import PW
 from placeweave.workflows.build import build
+from tests.workbooks import save_workbook
 
 SITES = "id,name,lon,lat\n1,Mill,-0.1,51.5\n"
 
@@ -53,12 +53,7 @@ def test_sources_can_be_added_later(cli, tmp_path, sites):
 
 
 def test_each_sheet_is_a_source(cli, tmp_path):
-    book = openpyxl.Workbook()
-    for title, rows in {"People": [["name"], ["Li Bo"]], "Events": [["name"], ["Fire"]]}.items():
-        sheet = book.create_sheet(title)
-        for row in rows:
-            sheet.append(row)
-    book.save(tmp_path / "city.xlsx")
+    save_workbook(tmp_path / "city.xlsx", People=[["name"], ["Li Bo"]], Events=[["name"], ["Fire"]])
     cli("init", tmp_path / "city", tmp_path / "city.xlsx")
     sources = Project.open(tmp_path / "city").settings.sources.values()
     assert [(s.sheet, s.kind) for s in sources] == [("People", "person"), ("Events", "event")]
