@@ -79,6 +79,7 @@ class Result:
         return [dict(zip(self.columns, map(native, row), strict=True)) for row in self._rows]
 
     def triples(self) -> list[ox.Triple]:
+        """The graph that CONSTRUCT or DESCRIBE gave, as pyoxigraph's triples."""
         if self.form != "graph":
             raise FormatError("Only CONSTRUCT and DESCRIBE give triples.")
         quads = ox.parse(self._answer.body, GRAPH_FORMATS[self._answer.format])
@@ -94,6 +95,7 @@ class Result:
         )
 
     def to_pandas(self) -> "pandas.DataFrame":
+        """The same columns as `to_polars` gives."""
         import pandas as pd
 
         # pandas' nullable types keep a column of integers whole when some are unbound.

@@ -38,6 +38,7 @@ class Connection(Engine):
         return StoredQuery.read(self.query_files[name])
 
     def stored_queries(self) -> dict[str, StoredQuery]:
+        """The built-in queries and the project's, by name."""
         return stored_queries(self.query_files.values())
 
     def close(self) -> None:
