@@ -14,10 +14,20 @@ from tempfile import TemporaryDirectory
 
 import shapely
 
-from placeweave import Embeddings, Predictor, Releases, evaluate, link_project, scenarios, train
+from placeweave import (
+    Embeddings,
+    Predictor,
+    Releases,
+    evaluate,
+    link_project,
+    link_sheet,
+    scenarios,
+    train,
+)
 from placeweave.workflows.link.project import reviewing_project
-from tests.projects import OUTLINE, at
-from tests.workflows.link.names import AUTHORITY, ELDER, decide
+from placeweave.workflows.link.sheet import reviewing_sheet
+from tests.projects import at
+from tests.workflows.link.names import AUTHORITY, ELDER, YOUNGER, decide
 
 ARCHITECTS = ["Zebulon Quillfeather", "Perpetua Oakhollow", "Barnaby Thistlewick"]
 TAGS = ["Trade", "Worship"]
@@ -33,6 +43,11 @@ def model_answers(folder):
         "embed": {link.iri: link.score for link in links},
         "morph": {row["indicator"]: row["deviation"] for row in scheme.summary},
     }
+
+
+def linked_sheet(folder):
+    sheet = folder / "sheet" / "names.csv"
+    return link_sheet(sheet, folder / "authority.csv", sheet.with_name("linked.csv"))
 
 
 def footprints(plots, seed):
@@ -52,12 +67,13 @@ def write(folder):
     ]
     texts = {
         "placeweave.toml": Path(__file__).with_name("town.toml").read_text(),
-        "area.csv": OUTLINE,
         "authority.csv": AUTHORITY,
         "sites.csv": "\n".join(["id,name,built,architect,tag,x,y", *sites, ""]),
         "footprints.csv": footprints(range(11), seed=0),
         "scheme.csv": footprints(range(4, 6), seed=1),
+        "sheet/names.csv": "name,shelf\nPerpetua Oakhollow,A1\nZebulon Quillfeather,B2\n",
     }
+    (folder / "sheet").mkdir()
     for name, text in texts.items():
         (folder / name).write_text(text, "utf-8")
 
@@ -67,6 +83,10 @@ def run_every_stage(folder):
     with reviewing_project(folder) as worklist:
         decide(worklist, "Perpetua Oakhollow", "accept", ELDER)
         decide(worklist, "Barnaby Thistlewick", "none")
+    linked_sheet(folder)
+    with reviewing_sheet(folder / "sheet" / "linked.csv") as worklist:
+        decide(worklist, "Perpetua Oakhollow", "accept", YOUNGER)
+        decide(worklist, "Zebulon Quillfeather", "none")
     train(folder, layer="historical")
     evaluate(folder)
     scenarios.save(folder, scenarios.similar_places(scenarios.City.open(folder), "Hall 0", top=2))

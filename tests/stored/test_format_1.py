@@ -11,7 +11,7 @@ from placeweave import Releases, build, link_project
 from placeweave.files import sha256
 from tests.projects import Town, at
 from tests.querying import client_of
-from tests.stored.make import model_answers
+from tests.stored.make import linked_sheet, model_answers
 
 # The matcher made the second. A reviewer made the first, and took a third away.
 LINKS = [
@@ -97,3 +97,9 @@ def test_linking_again_respects_the_decisions(folder):
     link_project(folder)
     assert decisions.read_bytes() == before
     assert Town(build(folder))("?a la:equivalent ?b") == LINKS
+
+
+def test_decisions_on_a_sheet_without_ids_still_find_their_rows(folder):
+    first, second = linked_sheet(folder)
+    assert (first.status, second.status) == ("accepted", "absent")
+    assert first.best.record.id == "https://example.org/a/3"
