@@ -84,7 +84,7 @@ def rollback(
     found = _releases(context)
     with found.locked():
         current = found.roll_back(release or _previous(found, found.current()).id)
-    log.info("%s is the current release until you build. Your files are as they were.", current.id)
+    log.info("%s is the current release. The next build starts from your files again.", current.id)
     if as_json:
         print_json({"current": current.id})
 

@@ -28,6 +28,7 @@ from placeweave.morphology.lattice import Windows
 from placeweave.morphology.windows import blocks, draw_block
 from placeweave.progress import log, progress
 from placeweave.project.morphology import EncoderSettings, WindowSettings
+from placeweave.text import counted
 
 FORMAT = 1
 KEY_LENGTH = 20
@@ -132,7 +133,7 @@ def _keep_whole_windows(draft: Path) -> int:
 
 def reported(batches: Iterator[Floats], total: int, encoder: str) -> Iterator[Floats]:
     """Pass the batches on, saying how long they will take as soon as that can be told."""
-    log.info("Encoding %s windows with %s.", f"{total:,}", encoder)
+    log.info("Encoding %s with %s.", counted(total, "window"), encoder)
     # The first batch also pays for loading the encoder, so the clock starts after it.
     yield (first := next(batches))
     start, timed, announced = time.monotonic(), 0, False
