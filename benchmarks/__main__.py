@@ -6,10 +6,11 @@ python -m benchmarks --size tenfold      building and serving 62M triples
 """
 
 import argparse
+from compileall import compile_dir
 from importlib import import_module
 from typing import get_args
 
-from benchmarks.harness import Figure, Size
+from benchmarks.harness import ROOT, Figure, Size
 
 PARTS = (
     "sources",
@@ -48,6 +49,8 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part called {', '.join(unknown)}")
+    # Installing a wheel compiles its source, as it does the peers'. An editable install does not.
+    compile_dir(ROOT / "src", quiet=1)
     tenfold = options.size == "tenfold"
     if tenfold and set(options.parts) - set(TENFOLD):
         parser.error(f"the size tenfold is for {', '.join(TENFOLD)}")

@@ -71,3 +71,8 @@ def peer_python(*requirements: str) -> Path:
         subprocess.run([python, "-m", "pip", "install", "--quiet", *requirements], check=True)
         ready.touch()
     return python
+
+
+def typical(arguments: Sequence[object]) -> Timing:
+    """The middle of three runs, for a command that is over too soon to be timed by one."""
+    return sorted((command(arguments) for _ in range(3)), key=lambda run: run.seconds)[1]

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from benchmarks.harness import Figure, Size, command, work_folder
+from benchmarks.harness import Figure, Size, typical, work_folder
 
 _ROWS = {"small": 50_000, "large": 2_000_000}
 
@@ -32,7 +32,7 @@ def run(size: Size) -> Iterator[Figure]:
     path = _points(rows)
     for work, (program, peer, peer_program) in _PROGRAMS.items():
         ours, theirs = (
-            command([sys.executable, "-c", text.replace("PATH", repr(str(path)))])
+            typical([sys.executable, "-c", text.replace("PATH", repr(str(path)))])
             for text in (program, peer_program)
         )
         title = f"{work}, {rows:,} rows"

@@ -1,8 +1,10 @@
 """Writes the reference pages from the code. Run `make docs` after changing what they describe."""
 
+import ast
 import inspect
 import json
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import get_args
 
@@ -30,6 +32,18 @@ def table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
     return "\n".join([line(header), "|---" * len(header) + "|", *map(line, rows)])
 
 
+def _docstrings(model: type[BaseModel]) -> dict[str, str]:
+    """The text below each setting. Pydantic could read it, but would at every start-up."""
+    found = {}
+    for owner in reversed(model.__mro__[: model.__mro__.index(BaseModel)]):
+        (definition,) = ast.parse(inspect.getsource(owner)).body
+        for pair in pairwise(definition.body):
+            match pair:
+                case ast.AnnAssign(target=ast.Name(name)), ast.Expr(ast.Constant(text)):
+                    found[name] = inspect.cleandoc(text)
+    return found
+
+
 def project_file() -> Iterator[str]:
     yield "# Project file"
     yield "Every setting of `placeweave.toml`. [Building](building.md) shows them in use."
@@ -45,7 +59,7 @@ def project_file() -> Iterator[str]:
             if is_table and name in TableSettings.model_fields:
                 continue
             key = name.replace("_", "-")
-            meaning = (field.description or "") + _upper_limit(field)
+            meaning = _docstrings(model).get(name, "") + _upper_limit(field)
             for inner in tables_in(field.annotation):
                 if inner not in places:
                     parent = places[model].strip("`") + "." if places[model][0] == "`" else ""

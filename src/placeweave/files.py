@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from secrets import token_hex
 
+_SHAPEFILE_SIDECARS = {".shx", ".dbf", ".prj", ".cpg"}
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
@@ -49,6 +51,14 @@ def digest(*values: object) -> str:
 def sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def with_sidecars(path: Path) -> list[Path]:
+    """The file and, if it is a Shapefile, the others that belong to it."""
+    if path.suffix.lower() != ".shp" or not path.exists():
+        return [path]
+    namesakes = (other for other in path.parent.iterdir() if other.stem == path.stem)
+    return [path, *sorted(it for it in namesakes if it.suffix.lower() in _SHAPEFILE_SIDECARS)]
 
 
 def cache_folder(name: str) -> Path:

@@ -43,14 +43,24 @@ COMPRESSIONS: dict[str, Callable[[BinaryIO], Any]] = {
 def read_text(path: Path, *, encoding: str | None = None) -> str:
     """A text file, compressed or not, in UTF-8, UTF-16, GB18030, Big5 or Windows-1252."""
     data = read_bytes(path)
+    return decode(data, encoding or detect_encoding(data, path.name), path.name)
+
+
+def read_utf8(path: Path, *, encoding: str | None = None) -> bytes:
+    """The same text in UTF-8, for a parser that takes bytes and checks them itself."""
+    data = read_bytes(path)
     encoding = encoding or detect_encoding(data, path.name)
+    return data if encoding in ("ascii", "utf-8") else decode(data, encoding, path.name).encode()
+
+
+def decode(data: bytes, encoding: str, name: str) -> str:
     try:
         return data.decode(encoding).removeprefix("\ufeff")
     except LookupError as error:
-        raise InputError(f'{path.name}: "{encoding}" is not a known encoding.') from error
+        raise InputError(f'{name}: "{encoding}" is not a known encoding.') from error
     except UnicodeError as error:
         raise InputError(
-            f"{path.name} is not {encoding} text ({error}). If its extension is right, "
+            f"{name} is not {encoding} text ({error}). If its extension is right, "
             "save it as UTF-8 or set its encoding."
         ) from error
 

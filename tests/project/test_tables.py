@@ -19,7 +19,6 @@ def test_files_include_sidecars_and_joined_tables(tmp_path):
         ({"x": "lon", "y": "lat", "wkt": "shape"}, "either x and y, or wkt"),
         ({"replace": {"column": "a"}}, "either values, or pattern"),
         ({"keep": {"column": "a"}}, "give values, pattern"),
-        ({"separator": ";;"}, "one character"),
         ({"join": {"file": "b.csv", "on": []}}, "at least 1"),
     ],
 )

@@ -126,3 +126,15 @@ def test_a_plain_file_needs_no_heavy_library(write):
         "print(*{'pandas', 'pyogrio', 'pyproj', 'shapely'} & set(sys.modules))"
     )
     assert not subprocess.check_output([sys.executable, "-c", script, write("a\n1\n")]).strip()
+
+
+def test_a_separator_is_one_character(tmp_path):
+    with pytest.raises(InputError, match="one character"):
+        read_table(tmp_path / "sites.csv", separator=";;")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", None])
+def test_text_that_breaks_off_inside_a_character_is_never_garbled(tmp_path, encoding):
+    (path := tmp_path / "sites.csv").write_bytes(("id,name\n" + "1,沙面\n" * 50).encode()[:-2])
+    with pytest.raises(InputError, match="is not utf-8 text"):
+        read_table(path, encoding=encoding)

@@ -21,7 +21,6 @@ class Settings(BaseModel):
         extra="forbid",
         alias_generator=lambda name: name.replace("_", "-"),
         validate_by_name=True,
-        use_attribute_docstrings=True,
         defer_build=True,
     )
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Literal, Self, TypeVar
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
+from placeweave.files import with_sidecars
 from placeweave.project.settings import Settings
 
 _T = TypeVar("_T")
@@ -20,8 +20,6 @@ OneOrMore = Annotated[
 
 Text = Annotated[str, BeforeValidator(lambda v: str(v) if type(v) is int else v)]
 """Text, whose quotes may be left out around a whole number."""
-
-_SHAPEFILE_SIDECARS = {".shx", ".dbf", ".prj", ".cpg"}
 
 
 class Replacement(Settings):
@@ -114,21 +112,10 @@ class TableSettings(Settings):
             raise ValueError("give either x and y, or wkt")
         return self
 
-    @field_validator("separator")
-    @classmethod
-    def _is_one_character(cls, separator: str | None) -> str | None:
-        if separator is not None and not re.fullmatch(r"[\t -!#-~]", separator):
-            raise ValueError('give one character, such as ";" or "\\t"')
-        return separator
-
     def files(self, resolve: Callable[[str], Path]) -> list[Path]:
         """Every file that reading this table opens."""
-        path = resolve(self.file)
-        sidecars = []
-        if path.suffix.lower() == ".shp" and path.exists():
-            namesakes = (other for other in path.parent.iterdir() if other.stem == path.stem)
-            sidecars = sorted(p for p in namesakes if p.suffix.lower() in _SHAPEFILE_SIDECARS)
-        return [path, *sidecars, *(file for join in self.join for file in join.files(resolve))]
+        joined = (file for join in self.join for file in join.files(resolve))
+        return [*with_sidecars(resolve(self.file)), *joined]
 
 
 class JoinSettings(TableSettings):

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from codecs import BOM_UTF8
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import islice
@@ -11,39 +12,38 @@ from pathlib import Path
 import polars as pl
 
 from placeweave.errors import InputError
-from placeweave.project.tables import TableSettings
 from placeweave.sources import extents, headers
+from placeweave.sources.options import Options
 from placeweave.sources.table import Table
-from placeweave.unpacking import read_text
+from placeweave.unpacking import decode, read_utf8
 
 SEPARATORS = ",;\t|"
 
-_SAMPLE_CHARACTERS = 1 << 20
-_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\n')
+_SAMPLE_BYTES = 1 << 20
+_SEPARATOR_LINE = re.compile(rb'"?sep=([\t -~])"?\n')
 
 # One cell can hold a whole district's outline.
 csv.field_size_limit(2**31 - 1)
 
 
-def read_delimited(path: Path, settings: TableSettings, expect: Collection[str]) -> Table:
-    text = read_text(path, encoding=settings.encoding)
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    candidates = settings.separator or SEPARATORS
-    if declared := _SEPARATOR_LINE.match(text):
-        candidates, text = settings.separator or declared[1], text[declared.end() :]
-    start = text[:_SAMPLE_CHARACTERS]
+def read_delimited(path: Path, options: Options, expect: Collection[str]) -> Table:
+    data = read_utf8(path, encoding=options.encoding).removeprefix(BOM_UTF8)
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    candidates = options.separator or SEPARATORS
+    if declared := _SEPARATOR_LINE.match(data):
+        candidates, data = options.separator or declared[1].decode(), data[declared.end() :]
+    start = data[:_SAMPLE_BYTES].decode(errors="replace")
     if re.match(r"\s*<(!doctype|html|\?xml)", start, re.IGNORECASE):
         raise InputError(f"{path.name} is a web page or XML, not a table. Export it as CSV.")
 
-    layouts = (_Layout(start, mark, settings.header_row, expect) for mark in candidates)
+    layouts = (_Layout(start, mark, options.header_row, expect) for mark in candidates)
     layout = max(layouts, key=lambda layout: layout.fit)
-    extents.check_cells(text.count("\n"), layout.width, len(text), path.name)
-    data = text.encode()
-    del text
+    extents.check_cells(data.count(b"\n"), layout.width, len(data), path.name)
+
     cells = _parse_fast(data, layout)
     if cells is None:
-        cells = _parse_leniently(data.decode(), layout, path.name)
+        cells = _parse_leniently(decode(data, "utf-8", path.name), layout, path.name)
     table = headers.below_header(cells, layout.header, path.name)
     return replace(table, separator=layout.separator)
 

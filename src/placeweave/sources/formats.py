@@ -7,16 +7,16 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from placeweave.errors import InputError, suggestion
-from placeweave.project.tables import TableSettings
 from placeweave.sources import osm
 from placeweave.sources.delimited import read_delimited
 from placeweave.sources.layers import SIGNATURES, list_layers, read_layer, read_parquet
+from placeweave.sources.options import Options
 from placeweave.sources.records import list_record_keys, read_records
 from placeweave.sources.table import Table
 from placeweave.sources.workbooks import list_sheets, read_workbook
 from placeweave.unpacking import COMPRESSIONS, open_zip, read_bytes
 
-Reader = Callable[[Path, TableSettings, Collection[str]], Table]
+Reader = Callable[[Path, Options, Collection[str]], Table]
 
 _READERS: dict[str, Reader] = {
     **dict.fromkeys([".csv", ".tsv", ".tab", ".psv", ".txt"], read_delimited),
@@ -35,7 +35,7 @@ def read_table(path: Path | str, *, expect: Collection[str] = (), **options: Any
     row and separator. The options are `sheet`, `layer`, `records`, `header_row`, `separator`,
     `encoding` and `decimal`, as in `TableSettings`.
     """
-    return read(Path(path), TableSettings(file=str(path), **options), expect)
+    return read(Path(path), Options(**options), expect)
 
 
 def is_table(path: PurePath) -> bool:
@@ -53,8 +53,8 @@ def list_tables(path: Path) -> list[dict[str, str]]:
     return [{option: name} for name in names] if len(names) > 1 else [{}]
 
 
-def read(path: Path, settings: TableSettings, expect: Collection[str]) -> Table:
-    return replace(_reader(path)(path, settings, expect), decimal=settings.decimal)
+def read(path: Path, options: Options, expect: Collection[str]) -> Table:
+    return replace(_reader(path)(path, options, expect), decimal=options.decimal)
 
 
 def _reader(path: Path) -> Reader:
@@ -77,17 +77,17 @@ def _suffix(path: PurePath) -> str:
     return (PurePath(path.stem) if path.suffix.lower() in COMPRESSIONS else path).suffix.lower()
 
 
-def _read_compressed(path: Path, settings: TableSettings, expect: Collection[str]) -> Table:
+def _read_compressed(path: Path, options: Options, expect: Collection[str]) -> Table:
     with TemporaryDirectory() as folder:
         unpacked = Path(folder, path.stem)
         unpacked.write_bytes(read_bytes(path))
-        return read(unpacked, settings, expect)
+        return read(unpacked, options, expect)
 
 
-def _read_archive(path: Path, settings: TableSettings, expect: Collection[str]) -> Table:
+def _read_archive(path: Path, options: Options, expect: Collection[str]) -> Table:
     tables = [PurePath(name) for name in _members(path)]
-    if named := [t for t in tables if settings.layer in (t.as_posix(), t.name, t.stem)]:
-        tables, settings = named, settings.model_copy(update={"layer": None})
+    if named := [t for t in tables if options.layer in (t.as_posix(), t.name, t.stem)]:
+        tables, options = named, replace(options, layer=None)
     if len(tables) != 1:
         advice = f" Set layer to one of: {', '.join(_members(path))}." if tables else ""
         raise InputError(f"{path.name} holds {len(tables)} tables.{advice}")
@@ -96,7 +96,7 @@ def _read_archive(path: Path, settings: TableSettings, expect: Collection[str]) 
             name = PurePath(member.filename)
             if (name.parent, name.stem) == (tables[0].parent, tables[0].stem) and name.suffix:
                 Path(folder, name.name).write_bytes(archive.read(member))
-        table = read(Path(folder, tables[0].name), settings, expect)
+        table = read(Path(folder, tables[0].name), options, expect)
     return replace(table, name=f"{path.name}, {table.name}")
 
 

@@ -1,17 +1,22 @@
 """Adding a second table's columns by key."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePath
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
 from placeweave.errors import InputError, listing
 from placeweave.progress import log
-from placeweave.project.tables import JoinSettings
 from placeweave.sources.headers import distinct
 from placeweave.sources.table import ROW, JoinedColumn, Table
+
+if TYPE_CHECKING:
+    from placeweave.project.tables import JoinSettings
 
 MAX_ADDED_ROWS = 10_000_000
 

@@ -9,8 +9,9 @@ from pathlib import Path
 import polars as pl
 
 from placeweave.errors import InputError, suggestion
-from placeweave.project.tables import TableSettings
+from placeweave.files import with_sidecars
 from placeweave.sources.extents import check_cells
+from placeweave.sources.options import Options
 from placeweave.sources.table import Table
 from placeweave.sources.typed import text_table
 from placeweave.spatial import nesting
@@ -24,7 +25,7 @@ _LANGUAGE_DRIVER = slice(29, 30)
 _UNSPECIFIED_LANGUAGES = (b"\0", b"\x57")
 
 
-def read_parquet(path: Path, settings: TableSettings, expect: Collection[str]) -> Table:
+def read_parquet(path: Path, options: Options, expect: Collection[str]) -> Table:
     try:
         scan = pl.scan_parquet(path, glob=False, hive_partitioning=False)
         rows = scan.select(pl.len()).collect().item()
@@ -44,15 +45,15 @@ def read_parquet(path: Path, settings: TableSettings, expect: Collection[str]) -
     return _with_shapes(table, frame[column], json.dumps(crs) if isinstance(crs, dict) else crs)
 
 
-def read_layer(path: Path, settings: TableSettings, expect: Collection[str]) -> Table:
+def read_layer(path: Path, options: Options, expect: Collection[str]) -> Table:
     import pyogrio
 
     layers = list_layers(path)
-    if settings.layer is None and len(layers) != 1:
+    if options.layer is None and len(layers) != 1:
         raise InputError(f"{path.name}: set layer to one of: {', '.join(layers)}.")
-    if (layer := settings.layer or layers[0]) not in layers:
+    if (layer := options.layer or layers[0]) not in layers:
         raise InputError(f'{path.name} has no layer "{layer}". {suggestion(layer, layers)}')
-    encoding = settings.encoding
+    encoding = options.encoding
     if path.suffix.lower() == ".shp" and not encoding:
         parts = _shapefile_parts(path)
         encoding = None if ".cpg" in parts else _dbase_encoding(parts[".dbf"])
@@ -96,7 +97,7 @@ def _explaining(path: Path) -> Iterator[None]:
 
 
 def _shapefile_parts(path: Path) -> dict[str, Path]:
-    parts = {file.suffix.lower(): file for file in TableSettings(file=str(path)).files(Path)}
+    parts = {file.suffix.lower(): file for file in with_sidecars(path)}
     if missing := [path.stem + suffix for suffix in (".shx", ".dbf") if suffix not in parts]:
         raise InputError(f"{path.name} needs {' and '.join(missing)} in the same folder.")
     return parts

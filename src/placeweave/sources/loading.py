@@ -1,22 +1,28 @@
 """A table as its settings describe it: read, joined, rewritten, filtered and located."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import polars as pl
 
 from placeweave.arrays import Bounds
 from placeweave.errors import InputError
 from placeweave.progress import log
-from placeweave.project.tables import Replacement, RowFilter, TableSettings
 from placeweave.sources.formats import read
 from placeweave.sources.geometry import locate
 from placeweave.sources.joins import join
+from placeweave.sources.options import Options
 from placeweave.sources.table import ROW, Table, trimmed
 from placeweave.spatial.datums import CRS84
+
+if TYPE_CHECKING:
+    from placeweave.project.tables import Replacement, RowFilter, TableSettings
 
 # No-break spaces, and what NFC changes: marks, jamo, and look-alikes of other characters.
 _UNEVEN = r"[\xa0\p{M}\u1100-\u11ff\u1f71-\u2001\u2126-\u212b\uf900-\ufaff]"
@@ -52,7 +58,8 @@ def load_cells(
     area: Bounds | None = None,
 ) -> Table:
     """As `load`, but with the table's own geometries left as they are in the file."""
-    table = read(resolve(settings.file), settings, {*expect, *_columns_named(settings)})
+    options = Options(**{option.name: getattr(settings, option.name) for option in fields(Options)})
+    table = read(resolve(settings.file), options, {*expect, *_columns_named(settings)})
     table = _standardise(replace(table, grid=None), settings.nulls)
 
     templates = dict(settings.derive)

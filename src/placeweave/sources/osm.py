@@ -13,7 +13,7 @@ import numpy as np
 
 from placeweave.errors import InputError, suggestion
 from placeweave.progress import log, progress
-from placeweave.project.tables import TableSettings
+from placeweave.sources.options import Options
 from placeweave.sources.records import record_table
 from placeweave.sources.table import Table
 
@@ -105,14 +105,14 @@ LAYERS = {
 }
 
 
-def read_extract(path: Path, settings: TableSettings, expect: Collection[str]) -> Table:
+def read_extract(path: Path, options: Options, expect: Collection[str]) -> Table:
     import shapely
 
-    if settings.layer is None or settings.layer not in LAYERS:
-        raise InputError(f"{path.name}: set layer. {suggestion(settings.layer or '', LAYERS)}")
-    name = f'{path.name}, layer "{settings.layer}"'
+    if options.layer is None or options.layer not in LAYERS:
+        raise InputError(f"{path.name}: set layer. {suggestion(options.layer or '', LAYERS)}")
+    name = f'{path.name}, layer "{options.layer}"'
     try:
-        records, geometries, unassembled = _scan(path, LAYERS[settings.layer], name)
+        records, geometries, unassembled = _scan(path, LAYERS[options.layer], name)
     except RuntimeError as error:
         raise InputError(f"{path.name} cannot be read as OpenStreetMap data: {error}.") from error
     if unassembled:
@@ -124,13 +124,13 @@ def read_extract(path: Path, settings: TableSettings, expect: Collection[str]) -
         )
     shapes = shapely.from_wkb(np.array([geometries.get(id) for id in records], dtype=object))
     # A layer without objects still has its columns.
-    blank = {"id": None, **LAYERS[settings.layer].record({})}
+    blank = {"id": None, **LAYERS[options.layer].record({})}
     rows = [*_in_main_languages(list(records.values())), blank]
     table = record_table(rows, name, "feature", path.stat().st_size)
     table = replace(table, frame=table.frame.head(-1), shapes=shapes)
-    if settings.layer == "footprints":
+    if options.layer == "footprints":
         return table.filter(shapely.get_dimensions(shapes) == 2)
-    if settings.layer == "pois":
+    if options.layer == "pois":
         return replace(table, shapes=shapely.point_on_surface(shapes))
     return table
 

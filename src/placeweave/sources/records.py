@@ -11,8 +11,8 @@ import polars as pl
 
 from placeweave.arrays import Geometries
 from placeweave.errors import InputError, suggestion
-from placeweave.project.tables import TableSettings
 from placeweave.sources import extents, headers
+from placeweave.sources.options import Options
 from placeweave.sources.table import LIST_SEPARATOR, Table, numbered
 from placeweave.spatial.nesting import TOO_NESTED, is_too_nested
 from placeweave.unpacking import read_text
@@ -22,11 +22,11 @@ MAX_DEPTH = 32
 Record = dict[str, Any]
 
 
-def read_records(path: Path, settings: TableSettings, expect: Collection[str]) -> Table:
-    text = read_text(path, encoding=settings.encoding)
+def read_records(path: Path, options: Options, expect: Collection[str]) -> Table:
+    text = read_text(path, encoding=options.encoding)
     document, size = _parse(text, path.name), len(text)
     del text
-    records = _records(document, settings.records, path.name)
+    records = _records(document, options.records, path.name)
     if not any(record.get("type") == "Feature" and "geometry" in record for record in records):
         return record_table(records, path.name, "record", size)
     table = record_table(list(map(_properties, records)), path.name, "feature", size)

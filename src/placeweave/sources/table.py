@@ -196,4 +196,6 @@ def numbered(columns: Iterable[pl.Series], height: int) -> pl.DataFrame:
     """A frame of trimmed text whose rows are counted from 1."""
     rows = pl.int_range(1, height + 1, dtype=pl.UInt32, eager=True).alias(ROW)
     frame = pl.DataFrame([*columns, rows])
-    return frame.with_columns(trimmed(pl.exclude(ROW)))
+    # In one step, as `trimmed` does it, Polars would strip each cell twice.
+    cells = pl.exclude(ROW)
+    return frame.with_columns(cells.str.strip_chars(_PADDING)).with_columns(cells.replace("", None))

@@ -11,26 +11,26 @@ import polars as pl
 
 from placeweave.errors import InputError, suggestion
 from placeweave.progress import log
-from placeweave.project.tables import TableSettings
 from placeweave.sources import extents, headers
+from placeweave.sources.options import Options
 from placeweave.sources.table import Table
 
 _DIGITS_IN_EXCEL = 15
 _MAYBE_CUT = r"^-?(?:[0-9]+\.[0-9]{5,9}|0)$"
 
 
-def read_workbook(path: Path, settings: TableSettings, expect: Collection[str]) -> Table:
+def read_workbook(path: Path, options: Options, expect: Collection[str]) -> Table:
     """The sheet asked for, else the first that has the most of the expected columns."""
     with _open(path) as book:
-        names = _sheets(book.sheet_names, settings.sheet, path.name)
-        grids = {name: _cells(book, name, settings.sheet is not None) for name in names}
+        names = _sheets(book.sheet_names, options.sheet, path.name)
+        grids = {name: _cells(book, name, options.sheet is not None) for name in names}
     filled = {name: cells for name, cells in grids.items() if not cells.is_empty()}
     if not filled:
         raise InputError(f"{path.name} is empty.")
 
     def header(sheet: str) -> int:
-        if settings.header_row:
-            return settings.header_row - 1
+        if options.header_row:
+            return options.header_row - 1
         return headers.find_header(filled[sheet].head(headers.SEARCHED_ROWS).rows(), expect)
 
     def fit(sheet: str) -> tuple[int, bool]:

@@ -7,6 +7,9 @@ import polars as pl
 from placeweave.triples import term
 from placeweave.vocabulary import GEO, RDF
 
+# Small predicates share a scan, since opening all the parts takes longer than reading one.
+_TRIPLES_IN_A_SCAN = 300_000
+
 
 @dataclass(frozen=True)
 class Census:
@@ -18,12 +21,16 @@ class Census:
 
 
 def take(triples: pl.LazyFrame) -> Census:
-    predicates = triples.select(pl.col("p").unique()).collect(engine="streaming")["p"].sort()
+    sizes = triples.group_by("p").len().collect(engine="streaming").sort("len", "p")
     distinct = pl.struct("s", "o").hash().n_unique()
-    properties = {
-        predicate[1:-1]: _of(triples, predicate).select(distinct).collect(engine="streaming").item()
-        for predicate in predicates
-    }
+    properties: dict[str, int] = {}
+    for batch in sizes.group_by(pl.col("len").cum_sum() // _TRIPLES_IN_A_SCAN).agg("p")["p"]:
+        if len(batch) == 1:
+            counts = _of(triples, batch[0]).select(p=pl.lit(batch[0]), count=distinct)
+        else:
+            chosen = triples.filter(pl.col("p").is_in(batch.implode()))
+            counts = chosen.group_by("p").agg(count=distinct)
+        properties |= {p[1:-1]: count for p, count in counts.collect(engine="streaming").rows()}
     types = (
         _of(triples, term(RDF.type))
         .filter(pl.col("o").str.starts_with("<"))
@@ -33,7 +40,9 @@ def take(triples: pl.LazyFrame) -> Census:
     )
     geometries = types.filter(o=term(GEO.Geometry)).height
     classes = {name[1:-1]: count for name, count in types.group_by("o").len().sort("o").rows()}
-    return Census(triples, types["s"].n_unique() - geometries, classes, properties)
+    return Census(
+        triples, types["s"].n_unique() - geometries, classes, dict(sorted(properties.items()))
+    )
 
 
 def with_others(census: Census, others: pl.LazyFrame) -> int:

@@ -92,7 +92,7 @@ def _add_rules(build: Build) -> None:
         for file in project.all_files(folder, ".ttl"):
             draft.copy(file, f"{folder}/{'project-' * (file in own)}{file.name}")
     # A query with a faulty header fails here, not later in the server.
-    stored_queries(project.all_files("sparql", ".rq"))
+    stored_queries(project.own_files("sparql", ".rq"))
     for file in project.all_files("sparql", ".rq"):
         draft.copy(file, f"sparql/{file.stem}.rq")
 

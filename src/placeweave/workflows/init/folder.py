@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path
 
-from placeweave.files import replacing
-from placeweave.project.tables import TableSettings
+from placeweave.files import replacing, with_sidecars
 
 
 def expand(paths: Iterable[Path]) -> Iterator[Path]:
@@ -28,7 +27,7 @@ def adopt(path: Path, data: Path, project: Path) -> str:
         project.resolve()
     ) or path.parent.resolve().is_relative_to(data.resolve()):
         return Path(os.path.relpath(path.parent.resolve() / path.name, data.resolve())).as_posix()
-    parts = TableSettings(file=str(path)).files(Path)
+    parts = with_sidecars(path)
     folders = (data if number == 1 else data / str(number) for number in count(1))
     folder = next(f for f in folders if all(_is_free(f / part.name, part) for part in parts))
     for part in parts:

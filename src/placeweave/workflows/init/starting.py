@@ -8,12 +8,11 @@ from urllib.parse import quote
 
 from placeweave import sources, triples
 from placeweave.errors import InputError
-from placeweave.files import replacing
+from placeweave.files import replacing, with_sidecars
 from placeweave.progress import log, progress, quietly
 from placeweave.project import PROJECT_FILE, Project
 from placeweave.project.file import ProjectSettings
 from placeweave.project.morphology import RASTER_SUFFIXES
-from placeweave.project.tables import TableSettings
 from placeweave.spatial.datums import in_degrees
 from placeweave.unpacking import read_text
 from placeweave.workflows.init import writing
@@ -109,7 +108,7 @@ def _sort(paths: Sequence[Path]) -> tuple[list[Path], list[Path], list[Path]]:
     tables = [path for path in paths if sources.is_table(path)]
     graphs = [path for path in paths if path.suffix.lower() in triples.SUFFIXES]
     rasters = [path for path in paths if path.suffix.lower() in RASTER_SUFFIXES]
-    read = {part for path in tables for part in TableSettings(file=str(path)).files(Path)}
+    read = {part for path in tables for part in with_sidecars(path)}
     if others := ", ".join(path.name for path in paths if path not in {*read, *graphs, *rasters}):
         if not (tables or graphs or rasters):
             raise InputError(f"{others}: not a table, a layer, a GeoTIFF, an extract or RDF.")

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from placeweave.authority import decisions, sssom
 from placeweave.authority.formats import open_file
+from placeweave.authority.index import Index
 from placeweave.authority.links import Link, Verdict, iri_of
 from placeweave.authority.matching import match, weigh
 from placeweave.authority.records import Authority, Query, Record
 from placeweave.authority.results import Candidate, Match
 from placeweave.authority.services import open_service
-from placeweave.authority.services.service import Service
 from placeweave.errors import InputError
 from placeweave.workflows.link.rows import Rows
 
@@ -152,7 +152,7 @@ class Worklist:
     def _concerns_authority(self, link: Link) -> bool:
         """A file may come back under a new name, and another file under the old one."""
         has_its_name = link.authority in (self.authority.name, "")
-        if isinstance(self.authority, Service) or link.verdict in ("none", "unsure", "split"):
+        if not isinstance(self.authority, Index) or link.verdict in ("none", "unsure", "split"):
             return has_its_name or link.verdict == "split"
         record = self.authority.get(link.target_id)
         return record is not None and (has_its_name or record.name == link.target_label)
