@@ -1,14 +1,14 @@
 """Parts: sorted N-Quads files, each with a Parquet twin that Polars can scan by predicate."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from placeweave import files, triples
+from placeweave.arrays import Integers
 from placeweave.ontology import Ontology
 from placeweave.store.entailment import entail
 
@@ -25,13 +25,7 @@ def write(frames: Iterable[pl.DataFrame], part_file: Path, ontology: Ontology | 
     groups = _by_predicate(frames)
     if ontology:
         _add_entailments(groups, ontology)
-    blocks = (
-        pairs.with_columns(p=pl.lit(predicate)).select(*_SCHEMA)
-        for predicate in sorted(groups)
-        for pairs in groups.pop(predicate)
-    )
-    part = _sorted_distinct(pl.concat([pl.DataFrame(schema=_SCHEMA), *blocks]))
-
+    part = pl.concat([pl.DataFrame(schema=_SCHEMA), *_sorted_blocks(groups)])
     triples.write(part if part["g"].count() else part.drop("g"), part_file)
     part.lazy().sink_parquet(twin(part_file), compression_level=1, row_group_size=_ROW_GROUP)
     files.flush(part_file)
@@ -66,20 +60,31 @@ def _add_entailments(groups: dict[str, list[pl.DataFrame]], ontology: Ontology) 
             groups[implied].append(copies.with_columns(entailed=True))
 
 
-def _sorted_distinct(quads: pl.DataFrame) -> pl.DataFrame:
-    """Each predicate's rows sorted by subject, object and graph, keeping the first of equal ones.
+def _sorted_blocks(groups: dict[str, list[pl.DataFrame]]) -> Iterator[pl.DataFrame]:
+    """Each predicate's rows sorted by subject, object and graph, each once.
 
     IRIs share long prefixes, so comparing their ranks is ten times quicker than comparing them.
+    Each group is taken out of `groups` in turn, so that memory never holds the part twice.
     """
-    key = _ranks(quads["s"]) << 32 | _ranks(quads["o"])
-    if quads["g"].count():
-        key = np.unique(key, return_inverse=True)[1] << 32 | _ranks(quads["g"].fill_null(""))
-    edges = [0, *quads["p"].rle().struct["len"].cum_sum()]
-    kept = (
-        start + np.unique(key[start:end], return_index=True)[1] for start, end in pairwise(edges)
-    )
-    return quads[np.concatenate([np.empty(0, int), *kept])]
+    predicates = sorted(groups)
+    subjects = _ranks(rows["s"] for predicate in predicates for rows in groups[predicate])
+    for predicate in predicates:
+        rows = pl.concat(groups.pop(predicate))
+        key, subjects = subjects[: len(rows)].astype(np.int64), subjects[len(rows) :]
+        # Most predicates give a subject one value, and their objects need no ranks.
+        if np.bincount(key).max(initial=0) > 1:
+            key = key << 31 | _ranks([rows["o"]])
+            if rows["g"].count():
+                places = np.unique(key, return_inverse=True)[1]
+                key = places << 31 | _ranks([rows["g"].fill_null("")])
+        # Of a stated triple and an entailed one, the stated one comes first, and stays.
+        order = np.argsort(key << 1 | rows["entailed"].to_numpy())
+        kept = rows[order[np.diff(key[order], prepend=-1) != 0]]
+        yield kept.with_columns(p=pl.lit(predicate)).select(*_SCHEMA)
 
 
-def _ranks(terms: pl.Series) -> np.ndarray:
-    return terms.cast(pl.Enum(terms.unique().sort())).to_physical().to_numpy().astype(np.int64)
+def _ranks(columns: Iterable[pl.Series]) -> Integers:
+    """The place of each term of the columns, one after another, among the distinct ones."""
+    terms = pl.concat([pl.Series(dtype=pl.String), *columns])
+    distinct = terms.to_frame().lazy().unique().collect(engine="streaming").to_series()
+    return terms.cast(pl.Enum(distinct.sort())).to_physical().to_numpy()
