@@ -86,3 +86,19 @@ def test_the_public_site_takes_no_decisions(tmp_path):
     add_release(tmp_path, TOWN)
     with client_of(tmp_path) as client:
         assert client.post("/", data={"action": "none"}).status_code == 405
+
+
+def test_rows_that_say_the_same_can_be_decided_and_undone_together(worklist, tab):
+    def press(key):
+        with tab.expect_navigation():
+            tab.keyboard.press(key)
+
+    with serving(create_app(worklist, "Tester")) as address:
+        tab.goto(address)
+        press("n")
+        assert "2 other rows have this name" in tab.inner_text("main")
+        press("s")
+        press("2")
+        assert on_disk(worklist) == [("none", ""), *[("accept", YOUNGER)] * 3]
+        press("z")
+        assert on_disk(worklist) == [("none", "")]

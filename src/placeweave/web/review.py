@@ -49,9 +49,11 @@ class View(BaseModel):
     name: str = ""
     row: int = 0
     search: str = ""
+    alike: bool = False
+    """Whether a decision also goes to the undecided rows that say the same."""
 
     def url(self, **changes: object) -> str:
-        return "/?" + urlencode(self.model_dump(include={"pile", "name"}) | changes)
+        return "/?" + urlencode(self.model_dump(include={"pile", "name", "alike"}) | changes)
 
 
 class Action(View):
@@ -153,6 +155,7 @@ class _Desk:
             values = {
                 "subject": subject,
                 "match": match,
+                "alike": len(self._alike(subject)),
                 "candidates": candidates,
                 "decisions": worklist.decided.get(subject.iri, []),
                 "position": at + 1,
@@ -197,11 +200,21 @@ class _Desk:
                 if action.action in ("accept", "reject")
                 else None
             )
-            self._decide(worklist.link(subject, action.action, candidate))
+            rows = [subject, *(self._alike(subject) if action.alike else ())]
+            self._decide(*(worklist.link(row, action.action, candidate) for row in rows))
         return action.row + (action.action in ("accept", "none", "unsure"))
 
-    def _decide(self, link: Link) -> None:
-        self.worklist.decide([replace(link, reviewer=self.reviewer)])
+    def _decide(self, *links: Link) -> None:
+        self.worklist.decide(replace(link, reviewer=self.reviewer) for link in links)
+
+    def _alike(self, subject: Subject) -> list[Subject]:
+        """The other open rows in which the matcher saw just what it saw in this one."""
+        others = {
+            other.iri: other
+            for other in self.subjects
+            if other.query == subject.query and self._pile(other) != "decided"
+        }
+        return [other for iri, other in others.items() if iri != subject.iri]
 
     def _likely(self, action: Action) -> list[Link]:
         """The best candidate of each listed row that no one has decided, if probable enough."""
