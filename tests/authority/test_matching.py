@@ -329,3 +329,31 @@ def test_the_heading_for_a_spirit_is_no_rival_to_the_person():
     records = "Twain, Mark, 1835-1910 (Spirit)", "Twain, Mark, 1835-1910"
     assert accepted(lived("Mark Twain", "1835", "1910"), *records) == "r1"
     assert result("Twain, Mark (Spirit)", records[0]).candidates
+
+
+@pytest.mark.parametrize(
+    ("year", "status"),
+    [("1849", "review"), ("1900", "accepted"), ("1930", "accepted"), ("1982", "review")],
+)
+def test_a_work_from_outside_a_life_needs_a_look_however_rare_the_name(year, status):
+    name = "Zebulon Quarrington Thwaite"
+    assert result({"name": name, "active": year}, lived(name)).status == status
+
+
+@pytest.mark.parametrize("between", ["; ", " / ", " and ", " & "])
+def test_a_cell_of_several_names_is_up_for_review_with_each(between):
+    records = "Saarinen, Eliel", "Lindgren, Armas", "Gesellius, Herman"
+    found = result(f"Eliel Saarinen{between}Armas Lindgren", *records)
+    assert (found.status, found.note[:20]) == ("review", "the cell has 2 names")
+    assert {candidate.record.id for candidate in found.candidates} == {"r0", "r1"}
+
+
+def test_a_firm_is_not_taken_for_its_partners():
+    assert not result("Currier and Ives", "Currier, Nathaniel", "Ives, James").note
+    assert accepted("Carrère & Hastings", "Carrère & Hastings", "Hastings, Thomas") == "r0"
+
+
+def test_an_edition_may_follow_a_death_but_not_precede_a_birth():
+    name = "Zebulon Quarrington Thwaite"
+    assert accepted({"name": name, "published": "1982"}, lived(name))
+    assert not accepted({"name": name, "published": "1849"}, lived(name))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from math import asin, cos, hypot, log, log1p, radians, sin, sqrt
 from typing import NamedTuple
 
+from placeweave.authority import years
 from placeweave.authority.clues import CLUES, Clues, total
 from placeweave.authority.names.comparison import compare
 from placeweave.authority.names.rarity import Rarity
@@ -13,6 +14,8 @@ from placeweave.authority.years import OpenSpan, Span
 
 _CLOSE_YEARS, _DISTANT_YEARS = 2, 12
 _CLOSE_PERIODS = 50
+# A building may be finished, or a sculpture cast, this long after its maker's death.
+_POSTHUMOUS_YEARS = 25
 _OVERLAP = 0.25
 _EARTH_KM = 6371
 # Places this far apart are as likely to be two as one.
@@ -154,7 +157,19 @@ def _periods(ours: Profile, theirs: Profile) -> Iterator[Finding]:
                 side.known_years if spans[0] == side.lifetime else spans[0]
                 for side, spans in ((ours, mine), (theirs, others))
             )
-            yield Finding({f"{_overlap(mine, others)} years": 1}, *shown)
+            clues: Clues = {f"{_overlap(mine, others)} years": 1}
+            yield Finding(clues | _outside_life(ours, theirs), *shown)
+
+
+def _outside_life(ours: Profile, theirs: Profile) -> Clues:
+    """However rare the name, nobody works before birth, or for long after death."""
+    active, published = years.span(ours.source.active), years.span(ours.source.published)
+    if not (theirs.is_person and (work := active or published)):
+        return {}
+    (birth, death, _), (sure_of_birth, sure_of_death) = theirs.stated, theirs.trusted
+    unborn = birth and sure_of_birth and work[1] < birth[0]
+    dead = active and death and sure_of_death and active[0] > death[1] + _POSTHUMOUS_YEARS
+    return {"outside life": 1} if unborn or dead else {}
 
 
 def _overlap(mine: list[Span], others: list[Span]) -> str:

@@ -5,11 +5,13 @@ that their evidence gives. So namesakes split it, and a weak lone candidate does
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from math import exp
 
 from placeweave.authority.clues import CLUES, WEIGHTS, Weights, total
 from placeweave.authority.evidence import Finding, findings, in_words
+from placeweave.authority.names import headings
 from placeweave.authority.names.rarity import Rarity
 from placeweave.authority.profiles import Profile, profile
 from placeweave.authority.records import Authority, AuthorityError, Query, Record
@@ -39,6 +41,33 @@ Case = tuple[Record, list[Finding]]
 
 def match(queries: Sequence[Query], authority: Authority) -> list[Match]:
     """The result for each query. None depends on the others, and equal ones are asked once."""
+    results = _results(queries, authority)
+    members = {
+        query: [Query(name=name, kind=query.kind, active=query.active) for name in names]
+        for query, found in results.items()
+        if found.status in ("review", "absent") and (names := headings.several(query.name))
+    }
+    if members:
+        each = _results([member for listed in members.values() for member in listed], authority)
+        for query, listed in members.items():
+            results[query] = _together(results[query], [each[member] for member in listed])
+    return [results[query] for query in queries]
+
+
+def _together(whole: Match, members: Sequence[Match]) -> Match:
+    """A cell of several names is not absent if one of them is there, and is never accepted."""
+    if failed := [member for member in members if member.status == "error"]:
+        return replace(failed[0], query=whole.query)
+    if not (found := [member.best for member in members if member.best]):
+        return whole
+    doubted = (replace(it, probability=min(it.probability, IN_DOUBT)) for it in found)
+    by_id = {it.record.id: it for it in (*whole.candidates, *doubted)}
+    ranked = sorted(by_id.values(), key=lambda it: -it.probability)[:KEPT_CANDIDATES]
+    note = f"the cell has {len(members)} names: give each a row of its own"
+    return Match(whole.query, "review", tuple(ranked), note)
+
+
+def _results(queries: Sequence[Query], authority: Authority) -> dict[Query, Match]:
     distinct = list(dict.fromkeys(queries))
     results = {}
     with progress("Matching names", len(distinct)) as advance:
@@ -48,7 +77,7 @@ def match(queries: Sequence[Query], authority: Authority) -> list[Match]:
             else:
                 results[query] = conclude(query, cases)
             advance(1)
-    return [results[query] for query in queries]
+    return results
 
 
 def weigh(query: Query, records: Sequence[Record], authority: Authority) -> Match:

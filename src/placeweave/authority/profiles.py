@@ -51,7 +51,7 @@ class Profile:
         return Life(
             years.span(source.birth) or headed.birth,
             years.span(source.death) or headed.death,
-            years.span(source.active) or headed.active,
+            years.span(source.active) or years.span(source.published) or headed.active,
         )
 
     @cached_property

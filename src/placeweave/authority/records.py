@@ -20,7 +20,9 @@ class Query:
     """A date in any wording. For an organisation or a place, its founding."""
     death: str = ""
     active: str = ""
-    """A date or a range that falls within the life, such as the date of a work."""
+    """A date or a range that falls within the life, such as the date of a building."""
+    published: str = ""
+    """The date of an edition, which may come long after its author's death."""
     periods: tuple[str, ...] = ()
     places: tuple[str, ...] = ()
     """Native place, nationality, or the places that contain a place."""

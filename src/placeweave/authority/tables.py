@@ -49,6 +49,7 @@ def described(table: Table, columns: Columns) -> pl.DataFrame:
         birth=text("birth") if columns.having("birth") else _from_life(table, columns, 0),
         death=text("death") if columns.having("death") else _from_life(table, columns, 1),
         active=text("active", between="/"),
+        published=text("published", between="/"),
         periods=_items(text("period", between=LIST_SEPARATOR)),
         places=_items(text("place", between=LIST_SEPARATOR)),
         context=text("context", "life", between="; "),

@@ -15,6 +15,8 @@ _BRACKETED = re.compile(r"""[(（\[〔【<]([^()（）\[\]〔〕【】<>]*)[)）
 # A character that no font had, described by its parts, as in [澗-日+月].
 _COMPOSED_CHARACTER = re.compile(rf"\[\(*([{HAN}])[-+*/@][^\]]*\]")
 _COMMA = re.compile("[,，،]")
+_LISTED = re.compile(r"(?:[;；|、]| / )(?![^(]*\))")
+_JOINED = re.compile(" (?:and|&) ")
 _TRAILING_YEARS = re.compile(r"(?<![\d\-–])(?:\b(?:ca?|b|d|fl)\. ?)?\d{3,4}\??\s*[-–—~－].*$")
 # What follows a comma says where a place is, unless the name is inverted: "Ames, Ezra, House".
 _LOCATION = re.compile(r"(?!.*\b(?:house|building|church|hall|the|at|of)s?\b)\D*")
@@ -87,6 +89,17 @@ def read(text: str, *, person: bool = True) -> Heading:
 def search_text(text: str) -> str:
     """A heading without its dates and brackets, to send to a service."""
     return " ".join(_split(text[:MAX_CHARACTERS], True)[0].split()).strip(", ") or text
+
+
+def several(text: str) -> list[str]:
+    """The names in a cell that lists several, and otherwise none."""
+    parts = [part for part in map(str.strip, _LISTED.split(text[:MAX_CHARACTERS])) if part]
+    if len(parts) == 1:
+        # "Currier and Ives" is one firm, so this joins only names of two words or more.
+        parts = _JOINED.split(parts[0])
+        if any(len(part.split()) < 2 or is_corporate(part) for part in parts):
+            return []
+    return parts if len(parts) > 1 else []
 
 
 def is_corporate(text: str) -> bool:
