@@ -39,6 +39,8 @@ def print_rows(name: str, rows: Sequence[Mapping[str, object]], *, as_json: bool
 def _text(cell: object) -> str:
     if cell is None:
         return ""
+    if isinstance(cell, bool):
+        return "yes" if cell else "no"
     if isinstance(cell, float):
         return f"{cell:.4g}" if abs(cell) < 1000 else f"{cell:.0f}"
     return printable(str(cell))

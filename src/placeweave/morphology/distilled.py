@@ -8,7 +8,8 @@ from pathlib import Path
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
+from safetensors.torch import save as serialised
 from torch import Tensor, nn
 from torch.nn.functional import silu
 
@@ -75,4 +76,5 @@ def load(path: Path = WEIGHTS) -> DistilledNetwork:
 def save(network: DistilledNetwork, path: Path) -> None:
     weights = {name: tensor.contiguous().cpu() for name, tensor in network.state_dict().items()}
     with replacing(path) as draft:
-        save_file(weights, draft, {"placeweave-format": str(FORMAT)})
+        # `save_file` would make a file that only its owner can read.
+        draft.write_bytes(serialised(weights, {"placeweave-format": str(FORMAT)}))

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import polars as pl
 import pyshacl
@@ -151,7 +152,8 @@ def test_a_folder_of_triples_is_trained_and_queried_without_a_project(cli, tmp_p
         cli("embed", "predict", "--head", "e7", "--relation", "livesIn", *run).out
     )
     assert predicted["predictions"][0]["label"] == "e145"
-    nearest = json.loads(cli("embed", "similar", "e7", "--top", 3, *run).out)["neighbours"]
+    newest = ("--run", Path(result["folder"]).parent, "--json")
+    nearest = json.loads(cli("embed", "similar", "e7", "--top", 3, *newest).out)["neighbours"]
     assert [int(row["label"][1:]) % 6 for row in nearest] == [1, 1, 1]
 
 

@@ -114,11 +114,14 @@ class Embeddings:
 
     @classmethod
     def open(cls, folder: Path) -> Self:
-        """Those of a project's current release, or that of a run on a folder of triples."""
-        if not (folder / RECORD).is_file():
+        """Those of a project's current release, of a run on triples, or of a folder's newest."""
+        if (folder / RECORD).is_file():
+            run = read_run(folder)
+        elif runs := stored_runs(folder, STAGE):
+            run = runs[-1]
+        else:
             return cls.of(ReleaseNames(Releases.of(folder).current()))
-        run = read_run(folder)
-        return cls([run], PlainNames(TrainedModel.load(folder).graph), run.facts_hash)
+        return cls([run], PlainNames(TrainedModel.load(run.folder).graph), run.facts_hash)
 
     @classmethod
     def of(cls, names: ReleaseNames) -> Self:
