@@ -163,7 +163,16 @@ class _Reader:
                 return period
         if _UNKNOWN.fullmatch(text):
             return UNKNOWN
-        return points.read(text, self._conventions) or chronology.read(text)
+        return points.read(text, self._conventions) or chronology.read(text) or self._dotted(text)
+
+    def _dotted(self, text: str) -> Date | None:
+        """OpenStreetMap's `1905..1908` is one date, so `after` and the like govern all of it."""
+        start, dots, end = (part.strip() for part in text.partition(".."))
+        if not dots:
+            return None
+        first = self._plain(start) if start else UNKNOWN
+        last = self.single(end) if end else UNKNOWN
+        return algebra.between(first, last) if first and last else None
 
     def _range(self, text: str) -> Date | None:
         halves = [(text[: gap.start()], text[gap.end() :]) for gap in _RANGE.finditer(text)]
