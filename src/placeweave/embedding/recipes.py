@@ -1,7 +1,7 @@
 """How a model is trained. The presets are data, in `presets.toml`."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
 
@@ -9,6 +9,14 @@ from placeweave.embedding.models import FAST_MODELS, KERNEL, image_shape
 from placeweave.errors import InputError, suggestion
 
 _LARGE = 25_000
+# The settings that only some models read.
+_READ_BY = {
+    "group": FAST_MODELS,
+    "regularisation": ("ComplEx",),
+    "image_dropout": ("ConvE",),
+    "map_dropout": ("ConvE",),
+    "hidden_dropout": ("ConvE",),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +50,11 @@ class Recipe:
                 f"ConvE folds a vector into an image, and {self.dimensions} dimensions give none "
                 f"with both sides of {KERNEL} or more. Try 64, 100 or 200."
             )
+
+    def in_effect(self) -> dict[str, Any]:
+        """The settings that this model reads, for a run's record."""
+        unread = {name for name, models in _READ_BY.items() if self.model not in models}
+        return {name: value for name, value in asdict(self).items() if name not in unread}
 
 
 def recipe_for(

@@ -45,6 +45,14 @@ def test_three_models_beat_the_baseline_and_m3_is_set_against_m2(town):
     assert len({scores["mrr"] for scores in history}) == 3
 
 
+def test_a_report_lists_the_settings_of_its_own_model_alone(town):
+    run = stored_runs(town / "runs")[-1]
+    report = (run.folder / "report.html").read_text()
+    assert run.settings["model"] == "ComplEx"
+    assert "regularisation" in report
+    assert "dropout" not in report
+
+
 def test_a_run_passes_its_shapes_under_pyshacl(town):
     run = stored_runs(town / "runs")[-1]
     data = rdflib.Graph().parse(run.metadata_file).parse(run.results_file)

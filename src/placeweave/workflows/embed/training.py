@@ -1,7 +1,6 @@
 """`embed train`: from a release, or a folder of triples, to finished runs."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -59,7 +58,7 @@ def train_release(
     morph, form_types = _form_types(runs) if settings.form_types else (None, None)
     whole = read_graph(release, shares=settings.split, seed=settings.seed, form_types=form_types)
     recipe = recipe_of(settings, len(whole.entities))
-    recorded = settings.model_dump(mode="json", exclude={"device"}) | asdict(recipe)
+    recorded = settings.model_dump(mode="json", exclude={"device"}) | recipe.in_effect()
     names = [layer] if layer else _trainable(whole)
     control = settings.control and len(names) == len(MODELS)
     size = layers.sizes(whole)
@@ -120,7 +119,7 @@ def train_triples(folder: Path, runs: Path | None = None, **changes: Any) -> Run
         release=folder.resolve().name,
         facts_hash=files.digest([files.sha256(folder / name) for name in FILES]),
         seed=settings.seed,
-        settings=asdict(recipe) | {"max_seconds": settings.max_seconds},
+        settings=recipe.in_effect() | {"max_seconds": settings.max_seconds},
     )
     with drafting(runs or files.cache_folder("runs"), plan) as draft:
         label = f"{recipe.model} on {plan.release}"
