@@ -14,6 +14,11 @@ def test_the_home_page_has_figures_and_a_citation(client, town):
     assert r"author = {{Town Library 100\%}}" in page.sections["cite"]
 
 
+def test_runs_of_one_label_can_be_told_apart_by_their_ids(client, town):
+    (run,) = town.manifest.runs
+    assert run.id in get(client, "/").text
+
+
 def test_a_program_that_asks_the_base_for_rdf_gets_the_dataset(client):
     assert "void:Dataset" in client.get("/", headers={"accept": "text/turtle"}).text
 

@@ -43,7 +43,7 @@ def home(catalogue: CurrentCatalogue, request: Request) -> Response:
         more_sources=site.url("/browse", **{"class": PW.Source})
         if len(sources) > _LISTED
         else None,
-        runs=[(catalogue.name(iri), run.stale) for iri, run in catalogue.runs.items()],
+        runs=[(catalogue.name(iri), run) for iri, run in catalogue.runs.items()],
         citation=citation(site.release, site.absolute("/")),
         bibtex=bibtex(site.release, site.absolute("/")),
         downloads=harvest.downloads(site),
