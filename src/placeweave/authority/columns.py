@@ -20,6 +20,7 @@ _NAME_PARTS = ("given", "middle", "family")
 _OF_A_LIFE = ("birth", "death", "life", *_NAME_PARTS)
 _ONE_COLUMN = ("id", "kind", "longitude", "latitude", "radius", *_OF_A_LIFE)
 _OF_A_WORK = _LISTS["exceptions"]["of_a_work"].split()
+_WORKS_ROLES = _LISTS["exceptions"]["roles_of_a_named_work"].split()
 _IMPERSONAL = _LISTS["exceptions"]["impersonal"].split()
 _KIND_OF_NAME: dict[str, Kind] = {
     "person": "person",
@@ -65,8 +66,8 @@ def guess(
     if not {"name", "family"} & {*roles.values()} and (name := _name_column(free)):
         roles[name] = "name"
     of_makers = kind != "place" and _named(roles) == "agent"
-    for column in free:
-        role = None if of_makers and _key(column) in _OF_A_WORK else role_of(column)
+    for column in _not_of_the_works(free, roles) if of_makers else free:
+        role = role_of(column)
         taken = role in _ONE_COLUMN and role in roles.values()
         if role and not taken and not (role == "context" and context):
             roles.setdefault(column, role)
@@ -84,6 +85,14 @@ def _named(roles: Mapping[str, str]) -> str:
     """What the header of the names says that they are of."""
     named = (_NAMES.get(_key(column), "") for column, role in roles.items() if role == "name")
     return next(named, "")
+
+
+def _not_of_the_works(columns: Sequence[str], roles: Mapping[str, str]) -> list[str]:
+    """The columns that may tell of a maker. Where the works are named too, fewer do."""
+    kept = [column for column in columns if _key(column) not in _OF_A_WORK]
+    if any(_NAMES.get(_key(column)) == "any" for column in columns if column not in roles):
+        return [c for c in kept if _key(c) not in _IMPERSONAL and role_of(c) not in _WORKS_ROLES]
+    return kept
 
 
 def _tells_of_lives(table: Table, roles: Mapping[str, str]) -> bool:

@@ -82,6 +82,21 @@ def test_the_coordinates_of_a_building_are_not_its_architects(tmp_path):
     assert (found.status, found.query.places) == ("accepted", ())
 
 
+def test_a_monuments_other_name_and_id_are_not_its_sculptors(tmp_path):
+    (authority := tmp_path / "people.csv").write_text(AUTHORITY)
+    sheet = tmp_path / "works.csv"
+    sheet.write_text(
+        "name,alt_name,end_date,wikidata,artist_name,born\n"
+        "The Poet,Zebulon Quillfeather,1990,Q1,Ottilie Marblewright,\n"
+        "The Mill,,1990,Q2,Zebulon Quillfeather,1850\n"
+    )
+    statue, mill = link_sheet(sheet, authority, tmp_path / "out.csv", name="artist_name")
+    assert (statue.status, mill.status) == ("absent", "accepted")
+    assert not mill.query.identifiers
+    assert not mill.query.death
+    assert mill.query.birth
+
+
 def test_a_layer_that_has_lost_its_coordinate_system_is_linked_by_name(tmp_path, gazetteer, caplog):
     towns = layer(tmp_path / "towns.shp", [NORTH], 3035, ["Neustadt"])
     towns.with_suffix(".prj").unlink()
