@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 from io import StringIO
 from itertools import takewhile
@@ -27,6 +28,8 @@ from placeweave.vocabulary import LA, OWL, PREFIXES, PW, RDFS, SEMAPV, SKOS, SSS
 FORMAT = 1
 
 _AUTHORITIES = "urn:placeweave:authority:"
+# The prefix that records the base of a project when its links were saved.
+_BASE = "project"
 _BUILT_IN = {name: PREFIXES[name] for name in ("la", "pw", "rdfs", "semapv", "sssom")}
 _USUAL = {scheme.iri: name for name, scheme in SCHEMES.items()} | {UNNAMED: "record"}
 # Each verdict's predicate and modifier. `none` is told from `accept` by its object.
@@ -52,20 +55,41 @@ _COLUMNS = (
 )
 
 
-def read(path: Path) -> list[Link]:
-    """The links in a file, which need not exist."""
-    return _load(path)[1]
+def read(path: Path, base: str = "") -> list[Link]:
+    """The links in a file, which need not exist. A project's links follow a change of `base`."""
+    return _rebased(*_load(path), base)[1]
 
 
 @contextmanager
-def editing(path: Path, title: str) -> Iterator[list[Link]]:
+def editing(path: Path, title: str, base: str = "") -> Iterator[list[Link]]:
     """The file's links, to change in place. They are on the disk when the block ends."""
     with FileLock(cache_folder("locks") / digest(path.resolve())):
-        metadata, links = _load(path)
+        metadata, links = _rebased(*_load(path), base)
         before = list(links)
         yield links
         if links != before:
             _save(path, {"mapping_set_title": title} | metadata, links)
+
+
+def _rebased(
+    metadata: dict[str, Any], links: list[Link], base: str
+) -> tuple[dict[str, Any], list[Link]]:
+    if not base:
+        return metadata, links
+    prefixes = metadata.get("curie_map", {})
+    former = _international(str(prefixes.get(_BASE, base)))
+
+    def moved(iri: str) -> str:
+        return base + iri.removeprefix(former) if iri.startswith(former) else iri
+
+    return metadata | {"curie_map": prefixes | {_BASE: _ascii(base)}}, [
+        replace(
+            link,
+            subject=moved(link.subject),
+            target=moved(link.target) if link.verdict == "split" else link.target,
+        )
+        for link in links
+    ]
 
 
 def _load(path: Path) -> tuple[dict[str, Any], list[Link]]:
@@ -188,7 +212,7 @@ def _curie(iri: str, prefixes: dict[str, str]) -> str:
     if name is None:
         words = re.findall(r"[a-z][a-z0-9]*", namespace.lower())
         name = _USUAL.get(namespace, words[-1])
-        while name in prefixes or PREFIXES.get(name, namespace) != namespace:
+        while name in (*prefixes, _BASE) or PREFIXES.get(name, namespace) != namespace:
             name += "_"
         prefixes[name] = namespace
     return f"{name}:{iri.removeprefix(namespace)}"

@@ -105,6 +105,29 @@ def test_a_decision_splits_namesakes_who_are_then_linked_apart(folder):
     assert found == [("site/sites/3", ELDER), ("site/sites/4", YOUNGER)]
 
 
+def test_links_and_decisions_follow_a_change_of_base(folder):
+    with reviewing_project(folder) as worklist:
+        (subject,) = (s for s in worklist.subjects if len(s.works) == 2)
+        split = worklist.link(subject, "split")
+        worklist.decide([replace(split, target=subject.works[1][0], reviewer="Tester")])
+    with reviewing_project(folder) as worklist:
+        *_, namesake = (s for s in worklist.subjects if s.query.name == "Perpetua Oakhollow")
+        link = worklist.link(namesake, "accept", worklist.candidate(namesake, YOUNGER))
+        worklist.decide([replace(link, reviewer="Tester")])
+    pattern = "[] pw:sculptor [ rdfs:label ?a ; la:equivalent [] ] ; dcterms:identifier ?b"
+    before = build(folder)
+    linked = Town(before)(pattern)
+    assert ("Perpetua Oakhollow", "4") in linked
+
+    file = folder / "placeweave.toml"
+    file.write_text(file.read_text().replace(before.manifest.base, "https://example.net/moved/"))
+    assert Town(build(folder))(pattern) == linked
+
+    with reviewing_project(folder) as worklist:
+        decide(worklist, "Barnaby Thistlewick", "none")
+    assert Town(build(folder))(pattern) == linked[1:]
+
+
 def test_persons_with_their_own_ids_are_merged_only_by_a_reviewer_and_keep_one_birth(tmp_path):
     people = "id,name,born\n1,Zebulon Quillfeather,1850\n2,Zebulon Quillfeather,c. 1850\n"
     settings = '[link]\niris."authority.csv" = "https://example.org/r/{id}"\n' + source(

@@ -53,7 +53,7 @@ def _read(build: Build) -> list[Link]:
         return []
     from placeweave.authority import sssom
 
-    return [link for file in found for link in sssom.read(file)]
+    return [link for file in found for link in sssom.read(file, build.settings.base)]
 
 
 def _standing(links: list[Link]) -> list[Link]:

@@ -38,8 +38,10 @@ def split(build: Build, namesakes: list[tuple[str, str]]) -> None:
     """For each person and work, give the work to a new person of the same name."""
     if not namesakes:
         return
+    base = build.settings.base
     rows = [
-        (term(who), term(work), term(f"{who}-{files.digest(work)[:8]}")) for who, work in namesakes
+        (term(who), term(work), term(f"{who}-{files.digest(work.removeprefix(base))[:8]}"))
+        for who, work in namesakes
     ]
     moves = pl.DataFrame(rows, schema=["o", "s", "namesake"], orient="row")
     moves = moves.join(build.facts.pairs(PW.associatedWith), on=["s", "o"], how="semi")

@@ -46,7 +46,7 @@ def reviewing_project(folder: Path, authority: str | None = None) -> Iterator[Wo
 def _linked(project: Project, authority: str | Path | None) -> Worklist:
     """The worklist, with the matcher's links saved: what a review shows is what a build uses."""
     worklist = _worklist(project, authority)
-    with sssom.editing(project.links / AUTOMATIC, "The matcher's links") as links:
+    with sssom.editing(project.links / AUTOMATIC, "The matcher's links", worklist.base) as links:
         name = worklist.authority.name
         earlier = {link.subject: link for link in links if link.authority == name}
         links[:] = [link for link in links if link.authority != name]
@@ -83,7 +83,10 @@ def _worklist(project: Project, authority: str | Path | None) -> Worklist:
     ]
     if not subjects:
         raise InputError("The project has no persons or groups to link.")
-    worklist = Worklist(project.settings.title, subjects, opened, project.links / DECISIONS)
+    settings = project.settings
+    worklist = Worklist(
+        settings.title, subjects, opened, project.links / DECISIONS, base=settings.base
+    )
     _doubt_namesakes(worklist, {term[1:-1] for term in facts.pairs(DCTERMS.identifier)["s"]})
     return worklist
 

@@ -47,6 +47,8 @@ class Worklist:
     """Where decisions are written."""
     rows: Rows | None = None
     """If the subjects are a sheet's."""
+    base: str = ""
+    """If they are a project's."""
     suggested: dict[str, Match] = field(init=False)
     """By subject, what the matcher says."""
     decided: dict[str, list[Link]] = field(init=False)
@@ -55,7 +57,7 @@ class Worklist:
     _undoable: list[dict[str, list[Link]]] = field(init=False, default_factory=list)
 
     def __post_init__(self) -> None:
-        self._place(sssom.read(self.file))
+        self._place(sssom.read(self.file, self.base))
         matches = match([subject.query for subject in self.subjects], self.authority)
         self.suggested = {s.iri: found for s, found in zip(self.subjects, matches, strict=True)}
 
@@ -119,7 +121,7 @@ class Worklist:
         """Replace some subjects' decisions, and give what they were."""
         before = {iri: self.decided.get(iri, []) for iri in changed}
         replaced = {_identity(link) for links in before.values() for link in links}
-        with sssom.editing(self.file, "Reviewers' decisions") as links:
+        with sssom.editing(self.file, "Reviewers' decisions", self.base) as links:
             links[:] = [link for link in links if _identity(link) not in replaced]
             links.extend(link for standing in changed.values() for link in standing)
         self.decided |= changed
