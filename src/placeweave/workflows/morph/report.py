@@ -134,7 +134,7 @@ def _scales(report: Report, findings: Findings) -> None:
 
 def _splits(report: Report, findings: Findings) -> None:
     study, settings = findings.study, findings.setup.settings
-    report.heading("III. Folds and splits")
+    report.heading("Folds and splits")
     folds = [study.main.only(fold) for fold in range(settings.tested_folds)]
     r2 = {
         TITLES[model]: [known_mean(fold.r2(model)[:-1])[()] for fold in folds]
