@@ -4,6 +4,9 @@ import json
 import shutil
 
 import geopandas
+import numpy as np
+import openpyxl
+import polars as pl
 import pyogrio
 import pyoxigraph as ox
 import pytest
@@ -13,6 +16,8 @@ import shapely
 from placeweave.errors import InputError
 from placeweave.publish import quads
 from placeweave.publish.exports import export
+from placeweave.publish.layers import write_sheet
+from placeweave.publish.tables import Table
 
 BASE = "https://example.org/town/"
 HALL, WALL, LOST = (f"{BASE}site/{name}" for name in ("hall", "wall", "lost"))
@@ -69,6 +74,16 @@ def test_a_table(town, tmp_path):
     assert {key: rows[HALL][key] for key in expected} == expected
     assert [rows[WALL][key] for key in ("earliestYear", "longitude")] == ["-213", "-10.5"]
     assert [rows[LOST][key] for key in ("name", "wkt")] == ["'@lost", ""]
+
+
+def test_one_overlong_cell_does_not_stop_a_workbook(tmp_path, caplog):
+    regions = [[f"cell {n}" for n in range(5000)], ["cell 1"], None]
+    table = Table(pl.DataFrame({"iri": [HALL, WALL, LOST], "inRegion": regions}), np.full(3, None))
+    write_sheet(table, path := tmp_path / "places.xlsx")
+    _, long, *others = (cell.value for cell in openpyxl.load_workbook(path).active["B"])
+    assert (len(long), long[:13], long[-1]) == (32_767, "cell 0|cell 1", "…")
+    assert others == ["cell 1", None]
+    assert 'column "inRegion": cut 1 cell' in caplog.text
 
 
 def test_choosing_classes(town, tmp_path):

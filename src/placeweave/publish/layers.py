@@ -9,22 +9,42 @@ from numpy.typing import NDArray
 
 from placeweave.errors import InputError
 from placeweave.files import replacing
+from placeweave.progress import log
 from placeweave.publish.tables import Names, Table, Tables
 from placeweave.sources import LIST_SEPARATOR
-from placeweave.sources.writing import write_table
+from placeweave.sources.writing import MAX_CELL_CHARACTERS, write_table
+from placeweave.text import counted
 
 _BATCH_ROWS = 50_000
 
 
 def write_sheet(table: Table, path: Path) -> None:
     """A workbook has no `wkt`, since its cells are too short for detailed outlines."""
+    is_workbook = path.suffix.lower() == ".xlsx"
     frame = table.flat(LIST_SEPARATOR)
+    if is_workbook:
+        frame = _cut_to_fit(frame, path)
     if table.has_shapes:
         frame = frame.hstack(table.points())
-        if path.suffix.lower() != ".xlsx":
+        if not is_workbook:
             wkt = shapely.to_wkt(table.shapes, rounding_precision=-1)
             frame = frame.with_columns(wkt=pl.Series(wkt.tolist(), dtype=pl.String))
     write_table(frame, path)
+
+
+def _cut_to_fit(frame: pl.DataFrame, path: Path) -> pl.DataFrame:
+    """One large site lies in more regions than a workbook's cell can list."""
+    for column in frame.select(pl.col(pl.String)):
+        if (too_long := column.str.len_chars() > MAX_CELL_CHARACTERS).any():
+            cut = column.str.head(MAX_CELL_CHARACTERS - 1) + "…"
+            frame = frame.with_columns(cut.zip_with(too_long, column))
+            log.warning(
+                '%s, column "%s": cut %s to what a workbook holds. A .csv file keeps all of it.',
+                path.name,
+                column.name,
+                counted(int(too_long.sum()), "cell"),
+            )
+    return frame
 
 
 def as_geojson(shapes: NDArray[Any]) -> pl.Series:
