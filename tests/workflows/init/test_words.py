@@ -21,7 +21,14 @@ def test_a_header_is_known_by_its_words(header, role):
 
 @pytest.mark.parametrize(
     ("header", "role"),
-    [("Street Name", "name"), ("plate", "latitude"), ("Built by", "date"), ("photo_url", "link")],
+    [
+        ("Street Name", "name"),
+        ("plate", "latitude"),
+        ("Built by", "date"),
+        ("photo_url", "link"),
+        ("commemorates:wikidata", "commemorates"),
+        ("builder:wikipedia", "builder"),
+    ],
 )
 def test_a_lookalike_is_not(header, role):
     assert not words.says(header, role)
