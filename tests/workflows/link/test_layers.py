@@ -63,6 +63,7 @@ def test_a_distant_point_counts_against_an_area_only_outside_it(tmp_path, gazett
     ("columns", "options"),
     [
         ({"name": ["Old Mill"], "Architect": ["Z. Quillfeather"]}, {"name": "Architect"}),
+        ({"title": ["Old Mill"], "she_ji_zhe": ["Z. Quillfeather"]}, {"name": "she_ji_zhe"}),
         ({"name": ["Z. Quillfeather"], "born": ["1850"]}, {}),
         ({"name": ["Z. Quillfeather"]}, {"kind": "person"}),
     ],
