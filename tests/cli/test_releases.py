@@ -46,3 +46,10 @@ def test_rollback_steps_back_and_prune_keeps_the_current_release(ids, releases):
     releases("prune", "--keep", 1)
     assert listed(releases) == {ids[0]: True, ids[2]: False}
     assert releases("rollback", ids[1]).status == 2
+
+
+def test_a_rollback_says_that_a_back_end_has_to_be_pushed(ids, releases, tmp_path):
+    assert "push" not in releases("rollback").err
+    with (tmp_path / "placeweave.toml").open("a") as file:
+        file.write('\n[serve]\nbackend = "https://example.org/sparql"\n')
+    assert "placeweave push" in releases("rollback").err

@@ -81,10 +81,14 @@ def rollback(
     as_json: JsonFlag = False,
 ) -> None:
     """Make another release the current one, until the next `build`. A running server follows."""
+    from placeweave.project import Project
+
     found = _releases(context)
     with found.locked():
         current = found.roll_back(release or _previous(found, found.current()).id)
     log.info("%s is the current release. The next build starts from your files again.", current.id)
+    if Project.open(context.obj).settings.serve.backend:
+        log.warning("The back end serves what was last pushed, until you run: placeweave push")
     if as_json:
         print_json({"current": current.id})
 
