@@ -47,7 +47,7 @@ def run(size: Size) -> Iterator[Figure]:
 
 def _works(release: Release) -> dict[str, Iterator[str]]:
     """Endless queries. No two have the same text, so that no cache can answer."""
-    found = Engine.open(release).query("SELECT ?s { ?s a pw:PointOfInterest }").rows()
+    found = Engine.open(release).query("SELECT ?s { ?s a pw:PointOfInterest } LIMIT 250000").rows()
     random.Random(0).shuffle(found)
     lookups = (f"SELECT ?p ?o {{ <{row['s']}> ?p ?o }}" for row in found)
     labels = f"SELECT ?s ?o {{ ?s <{RDFS.label}> ?o }} LIMIT {ROWS} OFFSET"
