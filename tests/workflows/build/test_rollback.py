@@ -1,6 +1,7 @@
 import pytest
 
 from placeweave.errors import CheckError
+from placeweave.progress import recording_warnings
 from placeweave.store.releases import Releases
 from placeweave.workflows.build import build, refresh
 from tests.projects import source, write
@@ -18,12 +19,11 @@ def good(cli, tmp_path):
     return first
 
 
-def test_linking_leaves_a_rollback_standing(cli, good, tmp_path):
-    (authority := tmp_path / "authority.csv").write_text("id,name\n1,Jo Roe\n")
+def test_other_work_leaves_a_rollback_standing(cli, good, tmp_path):
     cli("-C", tmp_path, "releases", "prune", "--keep", 0)
-    done = cli("-C", tmp_path, "link", "--authority", authority)
-    assert done.status == 0, done.err
-    assert "not published until you run: placeweave build" in done.err
+    with recording_warnings() as warnings:
+        assert refresh(tmp_path) == good
+    assert "not published until you run: placeweave build" in warnings[0]
     assert Releases.of(tmp_path).all() == [good]
 
 

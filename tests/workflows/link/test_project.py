@@ -5,6 +5,7 @@ import pytest
 
 from placeweave.authority.index import Index
 from placeweave.authority.records import AuthorityError
+from placeweave.store.releases import Releases
 from placeweave.workflows.build import build
 from placeweave.workflows.link.project import link_project, reviewing_project
 from tests.projects import Town, source, write
@@ -57,6 +58,15 @@ def test_linking_again_changes_nothing(folder, cli):
     outcome = cli("-C", folder, "link", "--json")
     assert json.loads(outcome.out) == {"accepted": 3, "review": 1, "absent": 0, "error": 0}
     assert build(folder).id == release.id
+
+
+def test_linking_reads_the_files_as_they_are_and_publishes_nothing(folder):
+    served = build(folder)
+    (folder / "sites.csv").write_text(SITES + "6,Not Yet Checked\n")
+    assert "Not Yet Checked" in {match.query.name for match in link_project(folder).values()}
+    with reviewing_project(folder) as worklist:
+        decide(worklist, "Perpetua Oakhollow", "accept", ELDER)
+    assert Releases.of(folder).all() == [served]
 
 
 def test_an_outage_takes_no_link_away(folder, monkeypatch):

@@ -16,18 +16,16 @@ from placeweave.vocabulary import PW, SEMAPV, is_iri
 from placeweave.workflows.build import keys, persons
 from placeweave.workflows.build.context import Build, Fragment
 
-AGENTS = "agents.parquet"
-"""In a release, what the sources say of persons and groups before any are merged. `link` reads
-this, so that its own links are never its evidence."""
+
+def unlinked(build: Build) -> pl.DataFrame:
+    """What the sources say of persons and groups, so that a link is never its own evidence."""
+    agents = _kept_apart(build, _read(build))
+    return persons.about(build.facts, agents)
 
 
 def add(build: Build) -> None:
     links = _read(build)
-    persons.split(build, [(link.subject, link.target) for link in links if link.verdict == "split"])
-    agents = build.facts.instances(PW.Person, PW.Group)
-    persons.about(build.facts, agents).write_parquet(build.draft.folder / AGENTS)
-
-    present = {agent[1:-1] for agent in agents}
+    present = {agent[1:-1] for agent in _kept_apart(build, links)}
     standing = _standing(links)
     if lost := [
         link
@@ -54,6 +52,12 @@ def _read(build: Build) -> list[Link]:
     from placeweave.authority import sssom
 
     return [link for file in found for link in sssom.read(file, build.settings.base)]
+
+
+def _kept_apart(build: Build, links: list[Link]) -> pl.Series:
+    """The persons and groups, once namesakes are split."""
+    persons.split(build, [(link.subject, link.target) for link in links if link.verdict == "split"])
+    return build.facts.instances(PW.Person, PW.Group)
 
 
 def _standing(links: list[Link]) -> list[Link]:

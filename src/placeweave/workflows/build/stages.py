@@ -8,7 +8,8 @@ from placeweave.ontology import Ontology
 from placeweave.progress import log
 from placeweave.project import Project
 from placeweave.provenance.runs import stored_runs
-from placeweave.store.drafts import drafting
+from placeweave.store.drafts import Draft, drafting
+from placeweave.store.facts import Facts
 from placeweave.store.manifest import Description, Grid
 from placeweave.store.queries import stored_queries
 from placeweave.store.releases import Release, Releases
@@ -25,21 +26,15 @@ from placeweave.workflows.build.source import Source
 def make_release(
     project: Project, releases: Releases, previous: Release | None, inputs_hash: str, *, full: bool
 ) -> Release:
-    ontology = Ontology.load(project.all_files("ontology", ".ttl"))
     with drafting(releases, reuse=not full) as draft:
-        build = Build(project, draft, ontology, inputs.engine_hash(project))
-        readings: dict[str, Reading] = {}
-        sources = in_order(build)
-
-        for file in inputs.own_mappings(project):
-            own_rdf.add_mapping(build, file)
-        _read([source for source in sources if not source.kind.by_region], None, readings)
+        build = _begin(project, draft)
+        readings = _read_records(build)
         linking.add(build)
         if previous is None:
             draft.begin_loading()
         chosen = regions.choose(build)
-        by_region = [source for source in sources if source.kind.by_region]
-        _read(by_region, chosen[0] if chosen else None, readings)
+        by_region = [source for source in in_order(build) if source.kind.by_region]
+        readings |= _read(by_region, chosen[0] if chosen else None)
 
         periods.add(build)
         if chosen:
@@ -56,15 +51,42 @@ def make_release(
                 grid=_grid(chosen[0] if chosen else None),
                 runs=entries,
             )
-        if inputs.inputs_hash(project) != inputs_hash:
-            draft.forget()
-            raise InputError("A file changed while the build was reading it. Build again.")
+        _check_unchanged(build, inputs_hash)
         return draft.publish(manifest)
 
 
-def _read(
-    sources: list[Source], project_regions: Regions | None, readings: dict[str, Reading]
-) -> None:
+def read_agents(project: Project) -> Facts:
+    """Persons and groups as the files have them now. Nothing is published."""
+    releases = Releases(project.releases)
+    with releases.locked(), drafting(releases) as draft:
+        inputs_hash = inputs.inputs_hash(project)
+        build = _begin(project, draft)
+        _read_records(build)
+        _check_unchanged(build, inputs_hash)
+        return Facts(linking.unlinked(build).lazy())
+
+
+def _begin(project: Project, draft: Draft) -> Build:
+    ontology = Ontology.load(project.all_files("ontology", ".ttl"))
+    return Build(project, draft, ontology, inputs.engine_hash(project))
+
+
+def _check_unchanged(build: Build, inputs_hash: str) -> None:
+    if inputs.inputs_hash(build.project) != inputs_hash:
+        build.draft.forget()
+        raise InputError("A file changed while it was being read. Run the command again.")
+
+
+def _read_records(build: Build) -> dict[str, Reading]:
+    """All that needs no regions."""
+    sources = [source for source in in_order(build) if not source.kind.by_region]
+    for file in inputs.own_mappings(build.project):
+        own_rdf.add_mapping(build, file)
+    return _read(sources, None)
+
+
+def _read(sources: list[Source], project_regions: Regions | None) -> dict[str, Reading]:
+    readings = {}
     for source in sources:
         log.info("Reading %s", source.name)
         if source.settings.kind == "rdf":
@@ -72,6 +94,7 @@ def _read(
         else:
             readings[source.part] = Reading.prepare(source, project_regions)
             readings[source.part].add()
+    return readings
 
 
 def _derive_from_geometry(build: Build, layout: Layout) -> None:

@@ -6,8 +6,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-import polars as pl
-
 from placeweave.authority import sssom
 from placeweave.authority.links import Link, now
 from placeweave.authority.records import Query, Record
@@ -15,10 +13,8 @@ from placeweave.authority.results import Match
 from placeweave.errors import InputError
 from placeweave.progress import log
 from placeweave.project import Project
-from placeweave.store.facts import Facts
 from placeweave.vocabulary import DCTERMS, PW
-from placeweave.workflows.build import refresh
-from placeweave.workflows.build.linking import AGENTS
+from placeweave.workflows.build.stages import read_agents
 from placeweave.workflows.link import graph, history
 from placeweave.workflows.link.worklist import DECISIONS, Subject, Worklist, open_authority
 
@@ -75,7 +71,7 @@ def _worklist(project: Project, authority: str | Path | None) -> Worklist:
     opened = open_authority(authority)
     history.remember(project.folder, {"authority": history.located(authority)})
 
-    facts = Facts(pl.scan_parquet(refresh(project.folder).folder / AGENTS, glob=False))
+    facts = read_agents(project)
     works = graph.works(facts)
     subjects = [
         Subject(record.id, _query(record), _facts(record), works[record.id])
