@@ -56,10 +56,12 @@ def guess(
     chosen: Mapping[str, str] | None = None,
     context: Sequence[str] = (),
     kind: Kind | None = None,
+    repeats: bool = True,
 ) -> Columns:
     """The columns' roles, apart from those that are `chosen` by column.
 
     A `context` column that is plainly of dates or places is read as that, and else as free text.
+    Without `repeats`, a column whose cells mostly repeat is not guessed to hold the names.
     """
     roles = {table.column(column): _known(role) for column, role in (chosen or {}).items()}
     free = [column for column in table.columns if column not in roles]
@@ -75,7 +77,7 @@ def guess(
         if roles.get(column) in (None, "unused", "id", "kind", *_NAME_PARTS):
             roles[column] = "context"
     if not {"name", "family"} & {*roles.values()}:
-        roles[_likeliest_name(table, roles)] = "name"
+        roles[_likeliest_name(table, roles, repeats)] = "name"
     kind = kind or _KIND_OF_NAME.get(_named(roles))
     of_persons = kind == "person" if kind else _tells_of_lives(table, roles)
     return Columns(roles, kind, of_makers or of_persons)
@@ -126,11 +128,12 @@ def _name_column(columns: Sequence[str]) -> str | None:
     return min(known, key=lambda column: list(_NAMES).index(_key(column)), default=None)
 
 
-def _likeliest_name(table: Table, roles: Mapping[str, str]) -> str:
+def _likeliest_name(table: Table, roles: Mapping[str, str], repeats: bool) -> str:
     """A column with "name" in its header, the only one of words, or a title that is no "Dr"."""
     free = [column for column in table.columns if column not in roles]
     named = [column for column in free if re.search("name|名", _key(column))]
     worded = [c for c in free if table.frame[c].str.contains(r"^\D+$").sum() * 2 > len(table)]
+    worded = [column for column in worded if repeats or _mostly_distinct(table, column)]
     titled = [c for c in table.columns if _key(c) == "title" and _mostly_distinct(table, c)]
     for choices in (named, worded, titled, table.columns):
         if len(choices) == 1:

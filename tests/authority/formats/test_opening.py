@@ -198,3 +198,11 @@ def test_a_bad_file_is_named(tmp_path, name, content, message):
     with pytest.raises(InputError, match=message) as refusal:
         open_file(tmp_path / name)
     assert name in str(refusal.value)
+
+
+def test_a_column_that_repeats_is_not_taken_for_an_authoritys_names(tmp_path):
+    (path := tmp_path / "people.csv").write_text("id,Fach\n1,Malerei\n2,Malerei\n3,Malerei\n")
+    with pytest.raises(InputError, match="not clear which column holds the names"):
+        open_file(path)
+    path.write_text("id,Fach,Wer\n1,Malerei,Ada Quay\n2,Malerei,Bo Birch\n3,Malerei,Cy Alder\n")
+    assert open_file(path).get("2").name == "Bo Birch"

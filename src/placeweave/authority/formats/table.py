@@ -18,7 +18,7 @@ def chunks(path: Path) -> Iterator[pl.DataFrame]:
     if path.suffix.lower() == ".gpkg" and len(list_tables(path)) > 1:
         raise InputError(f"{path.name} has several layers. Save the authority's as its own file.")
     table = replace(read_table(path, expect=columns.EXPECTED), grid=None)
-    table, guessed = with_positions(table, columns.guess(table))
+    table, guessed = with_positions(table, columns.guess(table, repeats=False))
     if not (ids := guessed.having("id")):
         raise InputError(f'{table.name} has no column "id". An authority needs one for its links.')
     further = {column: "context" for column in table.columns if column not in guessed.roles}
