@@ -11,6 +11,7 @@ from tests.projects import AREA, HEAD, OUTLINE
 SETTINGS = {
     "size": ("#" * 10_000_001, "10,000,000 bytes"),
     "nesting": (f"a = {nested('[', '', ']')}", "not valid TOML"),
+    "key": (f"{'a.' * 60_000}b = 1", "100 parts"),
     "cells": ("[area]\nbounds = [0, 40, 20, 60]", "limit is 2,000,000"),
     "near cells": (f"{AREA}[regions]\nnear = 1e7", "limit is 50,000,000"),
 }

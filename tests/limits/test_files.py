@@ -2,13 +2,17 @@
 
 import io
 import json
+import sqlite3
 import struct
 import zipfile
+from contextlib import closing
+from functools import partial
 
 import openpyxl
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pyogrio
 import pytest
 
 from placeweave.errors import InputError
@@ -47,6 +51,34 @@ def shared_text(uses):
     return xlsx('<row><c t="s"><v>0</v></c></row>' * uses, shared="x" * 30_000)
 
 
+def record(kind, content=b""):
+    head = bytes([kind]) if kind < 128 else bytes([kind & 127 | 128, kind >> 7])
+    return head + bytes([len(content)]) + content
+
+
+def wide(text):
+    return struct.pack("<I", len(text)) + text.encode("utf-16-le")
+
+
+def xlsb(*cells):
+    """From each cell's row, column and text, or None for one that is only formatted."""
+    sheet = record(129) + record(148, struct.pack("<4I", 0, 1, 0, 1)) + record(145)
+    for at, column, text in cells:
+        sheet += record(0, struct.pack("<I13x", at))
+        sheet += record(
+            6 if text else 1, struct.pack("<I4x", column) + (wide(text) if text else b"")
+        )
+    listed = record(156, bytes(8) + wide("r") + wide("Shops"))
+    target = '<Relationship Id="r" Target="worksheets/sheet1.bin"/>'
+    return zipped(
+        {
+            "xl/workbook.bin": record(131) + record(143) + listed + record(144) + record(132),
+            "xl/_rels/workbook.bin.rels": f"<Relationships>{target}</Relationships>",
+            "xl/worksheets/sheet1.bin": sheet + record(146) + record(130),
+        }
+    )
+
+
 def ods(*rows):
     table = f'<table:table table:name="a">{"".join(rows)}</table:table>'
     return zipped(
@@ -78,6 +110,12 @@ def empty_parquet():
     return file.getvalue()
 
 
+def listing_parquet():
+    table = pa.table({"name": pa.ListArray.from_arrays([0, 10**7], pa.nulls(10**7, pa.int8()))})
+    pq.write_table(pa.concat_tables([table] * 3), file := io.BytesIO())
+    return file.getvalue()
+
+
 def nested_wkb():
     wkb = struct.pack("<BII", 1, 7, 1) * DEEP + struct.pack("<BIdd", 1, 1, 8, 50)
     about = {"primary_column": "shape", "columns": {"shape": {"encoding": "WKB"}}}
@@ -102,9 +140,11 @@ CASES = {
     "deep.json": (lambda: nested("[", "", "]"), "over 32 levels"),
     "nested.geojson": (nested_geojson, COLLECTIONS),
     "empty.parquet": (empty_parquet, CELLS),
+    "listing.parquet": (listing_parquet, CELLS),
     "nested.parquet": (nested_wkb, COLLECTIONS),
     "stray.xlsx": (lambda: stray_cell("A1:XFD99999"), "over 100,000,000 cells"),
     "understated.xlsx": (lambda: stray_cell("A1:B2"), "over 100,000,000 cells"),
+    "stray.xlsb": (lambda: xlsb((0, 0, "a"), (99_998, 16_383, "b")), "over 100,000,000 cells"),
     "shared.xlsx": (lambda: shared_text(100_000), EXPANSION),
     "cells.ods": (lambda: ods(row(300_000, cell(90, "x"))), EXPANSION),
     "texts.ods": (lambda: ods(row(100_000, cell(1, "x" * 30_000))), EXPANSION),
@@ -137,6 +177,44 @@ def test_nested_well_known_text_is_refused(capped, line):
     assert COLLECTIONS in capped(line, project("a.csv", table, 'wkt = "wkt"'))
 
 
+@pytest.fixture
+def with_view(tmp_path):
+    def make(query):
+        shops = pa.table({"name": [f"Shop {n}" for n in range(200)]})
+        pyogrio.write_arrow(shops, path := tmp_path / "a.gpkg", layer="shops")
+        with closing(sqlite3.connect(path)) as database, database:
+            database.execute(f"CREATE VIEW chosen AS {query}")
+            database.execute(
+                "INSERT INTO gpkg_contents (table_name, data_type) VALUES ('chosen', 'attributes')"
+            )
+        return path
+
+    return make
+
+
+@pytest.mark.parametrize(
+    ("query", "words"),
+    [
+        ("WITH n(name) AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT * FROM n", "100 steps"),
+        ("SELECT a.name, b.name AS b, c.name AS c FROM shops a, shops b, shops c", CELLS),
+    ],
+    ids=["endless", "multiplying"],
+)
+def test_a_view_past_a_limit_is_refused(child, tmp_path, with_view, query, words):
+    with pytest.raises(InputError, match=words):
+        child.call(tmp_path, partial(read_table, layer="chosen"), with_view(query))
+
+
+@pytest.mark.parametrize("condition", ["fid < 4", "fid < 4 AND ST_MinX(NULL) IS NULL"])
+def test_an_ordinary_view_is_read(with_view, condition):
+    path = with_view(f"SELECT name FROM shops WHERE {condition}")
+    assert read_table(path, layer="chosen").frame["name"].to_list() == [
+        "Shop 0",
+        "Shop 1",
+        "Shop 2",
+    ]
+
+
 def test_a_join_that_multiplies_is_refused(capped):
     join = 'join = [{ file = "b.csv", on = "town", several = "all" }]'
     rows = "".join(f"{n},Aston\n" for n in range(70_000))
@@ -162,8 +240,9 @@ def test_a_long_list_is_read_in_one_pass(child, tmp_path):
         ("shared.xlsx", shared_text(4)),
         # LibreOffice repeats empty cells and rows to the edges of a formatted sheet.
         ("padded.ods", ods(row(4, cell(2, "x"), cell(16_000)), row(10**6, cell(99) * 99))),
+        ("formatted.xlsb", xlsb(*[(n, 0, "x") for n in range(4)], (99_998, 16_383, None))),
     ],
-    ids=["xlsx", "ods"],
+    ids=["xlsx", "ods", "xlsb"],
 )
 def test_ordinary_repeats_are_read(child, tmp_path, name, content):
     (tmp_path / name).write_bytes(content)

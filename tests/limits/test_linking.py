@@ -1,12 +1,16 @@
 """Names, authority files, decisions and the answers of services."""
 
 import gzip
+import threading
+from unittest import mock
 
 import polars as pl
 import pytest
 
 from placeweave.authority import sssom
+from placeweave.authority.services import transport
 from placeweave.errors import InputError
+from tests.limits.capped import command
 from tests.limits.samples import ALIASES, endless, entities, nested
 from tests.mock_service import MockService, Reply
 
@@ -73,6 +77,21 @@ def test_an_answer_past_a_limit_is_an_error_and_is_not_asked_again(capped, tmp_p
     capped(f"link names.csv --authority {service.url} -o out.csv", NAMES, status=1)
     assert words in (tmp_path / "out.csv").read_text("utf-8")
     assert sum("queries" in asked.fields for asked in service.asked) == 1
+
+
+def impatient(*arguments):
+    with mock.patch.object(transport, "TIMEOUT", 1):
+        return command(*arguments)
+
+
+def test_a_silent_service_is_given_up_on(child, tmp_path, service):
+    over = threading.Event()
+    service.answer = lambda asked: over.wait() if "queries" in asked.fields else MANIFEST
+    (tmp_path / "names.csv").write_text(NAMES["names.csv"])
+    line = f"link names.csv --authority {service.url} -o out.csv"
+    status, messages = child.call(tmp_path, impatient, *line.split())
+    over.set()
+    assert (status, "could not be looked up" in messages) == (1, True)
 
 
 def test_a_deep_graph_from_an_endpoint_is_refused(capped, service):

@@ -1,7 +1,11 @@
 """Embedding and morphology."""
 
+from types import SimpleNamespace
+from unittest import mock
+
 import pytest
 
+from tests.limits.capped import command
 from tests.projects import HEAD
 
 ENCODE = "morph encode a.csv --wkt wkt --crs EPSG:32632 -o a.npy"
@@ -40,6 +44,18 @@ def test_a_stray_footprint_is_refused(capped):
 
 def test_too_many_windows_are_refused(capped):
     assert "limit is 16,000,000" in capped(f"{ENCODE} --stride 1", footprints(0, 50_000))
+
+
+def on_a_full_disk(*arguments):
+    with mock.patch("shutil.disk_usage", return_value=SimpleNamespace(free=1000)):
+        return command(*arguments)
+
+
+def test_latents_that_the_disk_cannot_hold_are_refused(child, tmp_path):
+    for name, content in study("").items():
+        (tmp_path / name).write_text(content)
+    status, messages = child.call(tmp_path, on_a_full_disk, "morph", "encode", "-o", "a.npy")
+    assert (status, "another disk" in messages) == (2, True), messages
 
 
 def test_a_town_too_small_to_split_is_refused(capped):

@@ -2,6 +2,7 @@
 
 import json
 import socket
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
@@ -11,7 +12,7 @@ from tests.limits.capped import THREADS, cap
 from tests.limits.samples import nested
 from tests.querying import CRASHING, ENDLESS, GREEDY, TOWN, add_release, cross_join
 
-LIMITS = "[serve]\ntimeout = 5\nmemory-mb = 200\nresult-mb = 1\n"
+LIMITS = "[serve]\ntimeout = 5\nmemory-mb = 200\nresult-mb = 1\nqueue = 2\n"
 
 
 @pytest.fixture(scope="module")
@@ -60,26 +61,46 @@ ADDRESSES = {
     "suggestion": (f"/reconcile/suggest/entity?prefix={'a' * 1001}", "at most 1000"),
     "scenario": (f"/explore/similar.json?{'a=1&' * 201}", "at most 200 values"),
 }
+CROWDS = {
+    "queue": (sparql(ENDLESS), "2 queries are waiting"),
+    "reconciliation": (
+        reconcile(queries={n: {"query": f"Ada Quay {'ab' * n}"} for n in range(100)}),
+        "32 requests are waiting",
+    ),
+}
 HEADS = {
     "URL": (f"GET /?{'a' * 70_000} HTTP/1.1\r\n\r\n", b" 414 "),
     "headers": (f"GET / HTTP/1.1\r\na: {'a' * 140_000}", b" 431 "),
 }
 
 
+def at_once(site, count, path, form):
+    with ThreadPoolExecutor(count) as pool:
+        return list(pool.map(lambda _: site.post(path, data=form), range(count)))
+
+
 def test_requests_past_a_limit_are_refused(site, subtests):
+    address = site.base_url.host, site.base_url.port
+    unfinished = socket.create_connection(address, 60)
+    unfinished.sendall(b"GET / HTTP/1.1\r\n")
     for case, ((path, form), status, words) in FORMS.items():
         with subtests.test(case):
             response = site.post(path, data=form)
             assert words in response.text
             assert response.status_code == status
-    for case, (address, words) in ADDRESSES.items():
+    for case, (path, words) in ADDRESSES.items():
         with subtests.test(case):
-            response = site.get(address)
+            response = site.get(path)
             assert words in response.text
             assert response.is_client_error
     for case, (head, status) in HEADS.items():
-        address = site.base_url.host, site.base_url.port
         with subtests.test(case), socket.create_connection(address, 60) as connection:
             connection.sendall(head.encode())
             assert status in connection.recv(100)
+    for case, (request, words) in CROWDS.items():
+        with subtests.test(case):
+            responses = at_once(site, 90, *request)
+            assert any(it.status_code == 503 and words in it.text for it in responses)
+    with subtests.test("head that never ends"), unfinished:
+        assert unfinished.recv(100) == b""
     assert site.get("/sparql", params={"query": "ASK {}"}).json()["boolean"]

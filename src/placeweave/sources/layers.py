@@ -10,7 +10,7 @@ import polars as pl
 
 from placeweave.errors import InputError, suggestion
 from placeweave.files import with_sidecars
-from placeweave.sources.extents import check_cells
+from placeweave.sources.extents import check_cells, check_parquet_lists, check_view
 from placeweave.sources.options import Options
 from placeweave.sources.table import Table
 from placeweave.sources.typed import text_table
@@ -29,7 +29,10 @@ def read_parquet(path: Path, options: Options, expect: Collection[str]) -> Table
     try:
         scan = pl.scan_parquet(path, glob=False, hive_partitioning=False)
         rows = scan.select(pl.len()).collect().item()
-        check_cells(rows, len(scan.collect_schema()), path.stat().st_size, path.name)
+        schema = scan.collect_schema()
+        check_cells(rows, len(schema), path.stat().st_size, path.name)
+        if any(dtype.is_nested() for dtype in schema.values()):
+            check_parquet_lists(path)
         frame = scan.collect()
         geo = json.loads(pl.read_parquet_metadata(path).get("geo", "null"))
     except (pl.exceptions.PolarsError, json.JSONDecodeError) as error:
@@ -53,6 +56,8 @@ def read_layer(path: Path, options: Options, expect: Collection[str]) -> Table:
         raise InputError(f"{path.name}: set layer to one of: {', '.join(layers)}.")
     if (layer := options.layer or layers[0]) not in layers:
         raise InputError(f'{path.name} has no layer "{layer}". {suggestion(layer, layers)}')
+    if path.suffix.lower() == ".gpkg":
+        check_view(path, layer)
     encoding = options.encoding
     if path.suffix.lower() == ".shp" and not encoding:
         parts = _shapefile_parts(path)

@@ -11,9 +11,10 @@ import polars as pl
 
 from placeweave.errors import InputError, suggestion
 from placeweave.progress import log
-from placeweave.sources import extents, headers
+from placeweave.sources import headers
 from placeweave.sources.options import Options
 from placeweave.sources.table import Table
+from placeweave.sources.workbook_extents import TOO_MANY_CELLS, check_workbook
 
 _DIGITS_IN_EXCEL = 15
 _MAYBE_CUT = r"^-?(?:[0-9]+\.[0-9]{5,9}|0)$"
@@ -56,12 +57,12 @@ def list_sheets(path: Path) -> list[str]:
 @contextmanager
 def _open(path: Path) -> Iterator[fastexcel.ExcelReader]:
     if zipfile.is_zipfile(path):
-        extents.check_workbook(path)
+        check_workbook(path)
     try:
         yield fastexcel.read_excel(path)
     except fastexcel.FastExcelError as error:
         if "Cell limit exceeded" in str(error):
-            raise InputError(f"{path.name}: a sheet makes {extents.TOO_MANY_CELLS}") from error
+            raise InputError(f"{path.name}: a sheet makes {TOO_MANY_CELLS}") from error
         raise InputError(
             f"{path.name} cannot be read as a workbook. It may be damaged, locked with a password "
             "or in another format: open it, and save it again as .xlsx or .csv."
