@@ -56,6 +56,7 @@ STATED = {
         ("authority.profiles.MAX_CONTEXT", "and {} of free text"),
         ("authority.matching.KEPT_CANDIDATES", "best {} are kept"),
     ],
+    "queries": [("store.spellings.MAX_CHARACTERS", "A name, of up to {} characters")],
     "services": [
         ("authority.services.service.MAX_SPELLINGS", "up to {} searches"),
         ("authority.services.service.MAX_CHARACTERS", "cut to {} characters"),

@@ -95,6 +95,12 @@ def test_the_stored_queries_give_the_same_rows(endpoint, built_demo, tmp_path):
                 here = local.query(text)
                 assert comparable(virtuoso.query(text, dataset=dataset)) == comparable(here), name
                 answered += bool(here)
+        stored = local.stored_queries()["designed-by"]
+        for person in ("吕彦直", "呂彥直", "lu yanzhi", "LÜ YANZHI", "Lín Kèmíng"):
+            text = stored.bound({"person": person}, base=local.base)
+            here = local.query(text)
+            assert here, person
+            assert comparable(virtuoso.query(text, dataset=dataset)) == comparable(here), person
     assert answered >= 20
 
 

@@ -13,19 +13,20 @@ import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from placeweave.errors import InputError, suggestion
-from placeweave.store import tokens
+from placeweave.store import spellings, tokens
 from placeweave.store.binding import Term, bind
 from placeweave.store.messages import QueryError
 from placeweave.unpacking import read_text
 from placeweave.vocabulary import GEO, PREFIXES, PW, expand
 
-Kind = Literal["string", "iri", "integer", "number", "boolean", "wkt"]
+Kind = Literal["string", "name", "iri", "integer", "number", "boolean", "wkt"]
 
 _HEADER = "#+"
 _DECLARATIONS = " ".join(f"PREFIX {prefix}: <{iri}>" for prefix, iri in PREFIXES.items())
 _RESERVED = "format"
 _EXPECTED: dict[Kind, str] = {
     "string": "text",
+    "name": f"a name of up to {spellings.MAX_CHARACTERS} characters",
     "iri": "an IRI",
     "integer": "a whole number",
     "number": "a number",
@@ -113,13 +114,18 @@ class StoredQuery:
     def example(self, base: str) -> str:
         """Text that runs as it stands on any engine, with defaults and examples bound."""
         values = {
-            name: self.term(name, argument, base=base)
+            name: self.shown(name, argument, base=base)
             for name, parameter in self.parameters.items()
             if (argument := parameter.example or parameter.default) is not None
         }
         lines = bind(self.text, values).split("\n")
         body = "\n".join(line for line in lines if not line.startswith(_HEADER)).strip()
         return f"# {' '.join(self.summary.split())}\n{tokens.with_prefixes(body)}\n"
+
+    def shown(self, name: str, text: str, *, base: str) -> Term:
+        """A default or an example, for people to read: a name is not spelled out."""
+        is_name = self.parameters[name].type == "name"
+        return ox.Literal(text.lower()) if is_name else self.term(name, text, base=base)
 
     def term(self, name: str, argument: object, *, base: str) -> Term:
         """The argument as a term of the parameter's type."""
@@ -192,6 +198,8 @@ def _typed(kind: Kind, text: str, base: str) -> Term:
     match kind:
         case "string":
             return ox.Literal(text)
+        case "name":
+            return ox.Literal(spellings.pattern(text))
         case "iri":
             iri = expand(text.strip().removeprefix("<").removesuffix(">"))
             return ox.NamedNode(iri if ":" in iri.partition("/")[0] else base + iri)

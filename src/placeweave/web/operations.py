@@ -6,6 +6,7 @@ from fastapi import APIRouter
 from starlette.responses import PlainTextResponse, Response
 
 from placeweave.errors import suggestion
+from placeweave.store import spellings
 from placeweave.store.binding import bind
 from placeweave.store.messages import GRAPH_FORMATS, TABLE_FORMATS, QueryError
 from placeweave.store.queries import Kind, Parameter, StoredQuery
@@ -17,6 +18,7 @@ router: APIRouter = APIRouter(include_in_schema=False)
 
 _SCHEMAS: dict[Kind, dict[str, str]] = {
     "string": {"type": "string"},
+    "name": {"type": "string", "maxLength": spellings.MAX_CHARACTERS},
     "iri": {"type": "string", "format": "iri-reference"},
     "integer": {"type": "integer"},
     "number": {"type": "number"},
@@ -88,9 +90,9 @@ def _operation(site: Site, query: StoredQuery) -> dict[str, Any]:
 def _parameter(site: Site, query: StoredQuery, name: str, parameter: Parameter) -> dict[str, Any]:
     schema: dict[str, Any] = dict(_SCHEMAS[parameter.type])
     if parameter.default is not None:
-        schema["default"] = native(query.term(name, parameter.default, base=site.base))
+        schema["default"] = native(query.shown(name, parameter.default, base=site.base))
     if parameter.example is not None:
-        schema["examples"] = [native(query.term(name, parameter.example, base=site.base))]
+        schema["examples"] = [native(query.shown(name, parameter.example, base=site.base))]
     described = {"description": parameter.description, "required": parameter.required}
     return {"name": name, "in": "query", "schema": schema} | described
 
