@@ -129,9 +129,11 @@ class StoredQuery:
 
     def term(self, name: str, argument: object, *, base: str) -> Term:
         """The argument as a term of the parameter's type."""
-        if isinstance(argument, Term):
-            return argument
         kind = self.parameters[name].type
+        if isinstance(argument, Term):
+            if kind != "name":
+                return argument
+            argument = argument.value
         try:
             return _typed(kind, str(argument), base)
         except (ValueError, KeyError):

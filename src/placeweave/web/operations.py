@@ -16,7 +16,7 @@ from placeweave.web.site import CurrentSite, Site
 
 router: APIRouter = APIRouter(include_in_schema=False)
 
-_SCHEMAS: dict[Kind, dict[str, str]] = {
+_SCHEMAS: dict[Kind, dict[str, Any]] = {
     "string": {"type": "string"},
     "name": {"type": "string", "maxLength": spellings.MAX_CHARACTERS},
     "iri": {"type": "string", "format": "iri-reference"},
