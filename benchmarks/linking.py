@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
@@ -13,7 +13,7 @@ import polars as pl
 
 from benchmarks import fit_linking
 from benchmarks.harness import PLACEWEAVE, Figure, Size, command, peer_python, seconds, work_folder
-from benchmarks.name_sets import SETS, NameSet
+from benchmarks.name_sets import SETS
 from placeweave.authority.formats import open_file
 from placeweave.authority.matching import match
 from placeweave.workflows.link.names import read_sheet
@@ -39,7 +39,8 @@ def run(size: Size) -> Iterator[Figure]:
                 yield Figure(f"{title}: {measure}, {how}", "Python", share, "%")
     for source in SETS:
         if source.title in ("Museums", "Chinese"):
-            yield from _beside_splink(source, folder)
+            yield from _beside_splink(source.title, source.sheet, source.authority, source.context)
+    yield from _long_sheet(*((200_000, 50_000) if size == "large" else (50_000, 10_000)), folder)
     yield from _large_authority(1_000_000 if size == "large" else 50_000, folder)
 
 
@@ -50,18 +51,20 @@ def _empty_cache(folder: Path) -> Iterator[None]:
         yield
 
 
-def _beside_splink(source: NameSet, folder: Path) -> Iterator[Figure]:
+def _beside_splink(
+    title: str, sheet: Path, authority: Path, context: Sequence[str] = ()
+) -> Iterator[Figure]:
     """Each in a new process, from the two files to the output. Python leaves out only imports."""
-    names = len(read_sheet(source.sheet).queries)
-    files = (source.sheet, source.authority, folder / "out.csv")
+    folder, names = work_folder("linking"), len(read_sheet(sheet).queries)
+    files = (sheet, authority, folder / "out.csv")
     script = Path(__file__).with_name("splink_peer.py")
     peer = command([peer_python("splink==5.*", "pandas"), "-I", script, *files])
-    options = [f"--context={column}" for column in source.context]
+    options = [f"--context={column}" for column in context]
     with _empty_cache(folder):
         whole = command([*_link(*files), *options])
     with _empty_cache(folder):
-        call = command([sys.executable, "-c", TIMED_CALL, *files, *source.context])
-    work, unit = f"{source.title}: link, indexing included", "names/s"
+        call = command([sys.executable, "-c", TIMED_CALL, *files, *context])
+    work, unit = f"{title}: link, indexing included", "names/s"
     yield Figure(
         work,
         "command line",
@@ -74,6 +77,19 @@ def _beside_splink(source: NameSet, folder: Path) -> Iterator[Figure]:
     yield Figure(
         work, "Python", names / float(call.output), unit, None, PEER, names / float(peer.output)
     )
+
+
+def _long_sheet(count: int, asked: int, folder: Path) -> Iterator[Figure]:
+    """A quarter of the names are not in the authority, and half have no years."""
+    authority, sheet = folder / "long-authority.csv", folder / "long-sheet.csv"
+    people = _synthetic(count + asked // 4)
+    people.head(count).write_csv(authority)
+    people.tail(asked).select(
+        pl.col("name").str.replace(r"(.*), (.*)", "$2 $1"),
+        pl.when(pl.int_range(asked) % 2 == 0).then(pl.col("birth", "death")),
+        query_id=pl.int_range(asked),
+    ).write_csv(sheet)
+    yield from _beside_splink(f"{asked:,} names, {count:,} synthetic records", sheet, authority)
 
 
 def _link(sheet: Path, authority: Path, output: Path) -> list[object]:

@@ -8,6 +8,7 @@ import io
 import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import fields
+from functools import lru_cache
 from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, Self
@@ -73,12 +74,16 @@ class Index:
         postings: Integers,
         name: str,
         version: str,
+        folder: Path | None = None,
     ) -> None:
         self._lines, self._postings = lines.data, Postings(postings, len(facts))
         self._ends, self._births, self._deaths, self._initials = (facts[n] for n in _FACT_TYPES)
         self._in_letters = np.count_nonzero(self._initials) / max(len(facts), 1)
-        self.name, self.version = name, version
+        self.name, self.version, self.folder = name, version, folder
         self.size = len(facts)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reopened, (self.folder, self.name)
 
     @classmethod
     def of(cls, records: Iterable[Record], *, name: str = "records", version: str = "") -> Self:
@@ -105,6 +110,7 @@ class Index:
             np.asarray(np.load(folder / "postings.npy", "r")),
             name,
             (folder / "version.txt").read_text(),
+            folder,
         )
 
     def candidates(self, queries: Sequence[Query]) -> Iterator[list[Record]]:
@@ -196,6 +202,12 @@ class Index:
     def _record(self, position: int) -> Record:
         line = self._lines[self._ends[position - 1] if position else 0 : self._ends[position]]
         return Record.from_row(json.loads(str(line, "utf-8")))
+
+
+@lru_cache(maxsize=1)
+def _reopened(folder: Path, name: str) -> Index:
+    """An index reaches another process as the name of its folder."""
+    return Index.open(folder, name=name)
 
 
 def _facts_of(asked: Profile) -> tuple[int, int, int]:

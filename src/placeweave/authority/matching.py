@@ -16,6 +16,7 @@ from placeweave.authority.names.rarity import Rarity
 from placeweave.authority.profiles import Profile, profile
 from placeweave.authority.records import Authority, AuthorityError, Query, Record
 from placeweave.authority.results import Candidate, Match, Status
+from placeweave.authority.spreading import spread
 from placeweave.progress import progress
 
 ACCEPTED = 0.95
@@ -71,13 +72,18 @@ def _results(queries: Sequence[Query], authority: Authority) -> dict[Query, Matc
     distinct = list(dict.fromkeys(queries))
     results = {}
     with progress("Matching names", len(distinct)) as advance:
-        for query, cases in zip(distinct, gather(distinct, authority), strict=True):
-            if isinstance(cases, AuthorityError):
-                results[query] = Match(query, "error", note=str(cases))
-            else:
-                results[query] = conclude(query, cases)
+        for found in spread(_matches, distinct, authority):
+            results[found.query] = found
             advance(1)
     return results
+
+
+def _matches(queries: Sequence[Query], authority: Authority) -> Iterator[Match]:
+    for query, cases in zip(queries, gather(queries, authority), strict=True):
+        if isinstance(cases, AuthorityError):
+            yield Match(query, "error", note=str(cases))
+        else:
+            yield conclude(query, cases)
 
 
 def weigh(query: Query, records: Sequence[Record], authority: Authority) -> Match:
