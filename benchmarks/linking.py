@@ -40,7 +40,8 @@ def run(size: Size) -> Iterator[Figure]:
     for source in SETS:
         if source.title in ("Museums", "Chinese"):
             yield from _beside_splink(source.title, source.sheet, source.authority, source.context)
-    yield from _long_sheet(*((200_000, 50_000) if size == "large" else (50_000, 10_000)), folder)
+    for scripts in ("one script", "two scripts"):
+        yield from _long_sheet(20_000 if size == "large" else 10_000, scripts, folder)
     yield from _large_authority(1_000_000 if size == "large" else 50_000, folder)
 
 
@@ -79,17 +80,19 @@ def _beside_splink(
     )
 
 
-def _long_sheet(count: int, asked: int, folder: Path) -> Iterator[Figure]:
+def _long_sheet(asked: int, scripts: str, folder: Path) -> Iterator[Figure]:
     """A quarter of the names are not in the authority, and half have no years."""
     authority, sheet = folder / "long-authority.csv", folder / "long-sheet.csv"
-    people = _synthetic(count + asked // 4)
+    count = 5 * asked
+    people = _synthetic(count + asked // 4, chinese=scripts == "two scripts")
     people.head(count).write_csv(authority)
     people.tail(asked).select(
         pl.col("name").str.replace(r"(.*), (.*)", "$2 $1"),
         pl.when(pl.int_range(asked) % 2 == 0).then(pl.col("birth", "death")),
         query_id=pl.int_range(asked),
     ).write_csv(sheet)
-    yield from _beside_splink(f"{asked:,} names, {count:,} synthetic records", sheet, authority)
+    title = f"{asked:,} names, {count:,} synthetic records in {scripts}"
+    yield from _beside_splink(title, sheet, authority)
 
 
 def _link(sheet: Path, authority: Path, output: Path) -> list[object]:
@@ -123,7 +126,7 @@ def _large_authority(count: int, folder: Path) -> Iterator[Figure]:
     yield Figure(f"{work}: top-1", "Python", 100 * sum(map(bool, right)) / ASKED, "%")
 
 
-def _synthetic(count: int) -> pl.DataFrame:
+def _synthetic(count: int, *, chinese: bool = True) -> pl.DataFrame:
     """Made-up people, a fifth with Chinese names. A few names are very common, as in life."""
     random = np.random.default_rng(0)
     syllables = [
@@ -141,12 +144,12 @@ def _synthetic(count: int) -> pl.DataFrame:
     characters = [chr(code) for code in random.permutation(np.arange(0x4E00, 0x6200))]
     given = words(5000)
     family, first, middle = drawn(words(count // 4)), drawn(given), drawn(given)
-    chinese = drawn(characters[:400]) + drawn(characters) + drawn(characters)
+    in_characters = drawn(characters[:400]) + drawn(characters) + drawn(characters)
     number = pl.int_range(count)
     birth = pl.Series(random.integers(1500, 1990, count))
     return pl.select(
         id=pl.format("https://example.org/person/{}", number),
-        name=pl.when(number % 5 == 0).then(chinese).otherwise(family + ", " + first),
+        name=pl.when(number % 5 == 0, chinese).then(in_characters).otherwise(family + ", " + first),
         variants=pl.when(number % 5 > 2).then(family + ", " + first + " " + middle),
         birth=birth,
         death=birth + pl.Series(random.integers(25, 95, count)),

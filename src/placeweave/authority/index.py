@@ -18,7 +18,7 @@ import polars as pl
 from numpy.typing import NDArray
 from rapidfuzz import fuzz
 
-from placeweave.arrays import Integers
+from placeweave.arrays import Floats, Integers
 from placeweave.authority import identifiers, keys
 from placeweave.authority.names.scripts import plain
 from placeweave.authority.postings import Postings, entries
@@ -37,7 +37,7 @@ SCHEMA = pl.Schema(
 _FACT_TYPES = {"end": "i8", "birth": "i2", "death": "i2", "initials": "i4"}
 _FACTS = np.dtype(list(_FACT_TYPES.items()))
 
-_BATCH = 100
+_BATCH = 50
 _MOST_CONTEMPORARIES = 5
 _SAME_YEAR, _SAME_INITIAL = 4.0, 1.5
 
@@ -159,25 +159,36 @@ class Index:
     ) -> list[list[int]]:
         """For each search, the positions of its best records."""
         hits = self._postings.hits(searches)
-        search, record = hits.search, hits.record
         birth, death, initials = np.array([_facts_of(each) for each in batch]).T
+
+        def floor(search: Integers, score: Floats) -> tuple[Floats, Floats]:
+            """For each search, its best score and the least that is kept."""
+            best = np.zeros(len(batch))
+            np.maximum.at(best, search, score)
+            least = reach.share_of_possible * hits.possible
+            return best, np.maximum(reach.share_of_best * best, least)
+
+        # Most hits are on one common key, and no year or initial could lift them far enough.
+        lift = _SAME_YEAR * (birth >= 0) + _SAME_YEAR * (death >= 0)
+        lift += _SAME_INITIAL * np.bitwise_count(initials)
+        _, least = floor(hits.search, hits.score)
+        near = np.flatnonzero(hits.score >= (least - lift)[hits.search])
+        search, record = hits.search[near], hits.record[near]
+
         # Years and initials bring the right one of a thousand namesakes among the best.
         years = (self._births[record] == birth[search]).astype(np.int8)
         years += self._deaths[record] == death[search]
         theirs = self._initials[record]
         shared = np.bitwise_count(theirs & initials[search])
-        score = hits.score + _SAME_YEAR * years + _SAME_INITIAL * shared
+        score = hits.score[near] + _SAME_YEAR * years + _SAME_INITIAL * shared
 
-        best = np.zeros(len(batch))
-        np.maximum.at(best, search, score)
-        floor = np.maximum(reach.share_of_best * best, reach.share_of_possible * hits.possible)
+        best, least = floor(search, score)
         needed = np.minimum(np.bitwise_count(initials), reach.initials)[search]
         fitting = (years > 0) | (shared >= np.minimum(needed, np.bitwise_count(theirs)))
-        kept = np.flatnonzero((score >= floor[search]) & (fitting | (score == best[search])))
-        kept = kept[np.lexsort((-score[kept], search[kept]))]
-        positions = record[kept].tolist()
+        kept = np.flatnonzero((score >= least[search]) & (fitting | (score == best[search])))
+        score, record = score[kept], record[kept]
         ends = search[kept].searchsorted(np.arange(len(batch) + 1)).tolist()
-        return [positions[start:end][: reach.limit] for start, end in pairwise(ends)]
+        return [_highest(score[a:b], record[a:b], reach.limit) for a, b in pairwise(ends)]
 
     def _by_sound(self, asked: Profile, found: list[Record]) -> keys.Keys:
         """The keys of transcriptions, unless the very name has been found."""
@@ -208,6 +219,15 @@ class Index:
 def _reopened(folder: Path, name: str) -> Index:
     """An index reaches another process as the name of its folder."""
     return Index.open(folder, name=name)
+
+
+def _highest(scores: Floats, records: Integers, limit: int) -> list[int]:
+    """Best first, and equal ones in the order of the file."""
+    if len(scores) > limit:
+        high = scores >= np.partition(scores, -limit)[-limit]
+        scores, records = scores[high], records[high]
+    best: list[int] = records[(-scores).argsort(kind="stable")[:limit]].tolist()
+    return best
 
 
 def _facts_of(asked: Profile) -> tuple[int, int, int]:

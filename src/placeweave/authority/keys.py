@@ -6,6 +6,7 @@ makes up for that by asking for each order and spelling that it might be filed u
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import pairwise, permutations
 from operator import itemgetter
 
@@ -184,7 +185,8 @@ def _spoken(spoken: frozenset[tuple[str, ...]], *, wade_giles: bool) -> Iterator
         yield from ((family + given, 0.8), (given + family, 0.5))
 
 
-def _sounded(kind: str, skeleton: str, family: bool) -> Iterator[tuple[str, float]]:
+@lru_cache(maxsize=1 << 12)
+def _sounded(kind: str, skeleton: str, family: bool) -> tuple[tuple[str, float], ...]:
     worth = 1.0 if family else 0.6
-    yield kind + skeleton, worth
-    yield from ((kind + near, 0.2 * worth) for near in sounds.near_skeletons(skeleton))
+    near = ((kind + other, 0.2 * worth) for other in sounds.near_skeletons(skeleton))
+    return (kind + skeleton, worth), *near

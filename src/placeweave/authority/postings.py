@@ -63,15 +63,23 @@ class Postings:
         owner, starts, counts, gains = owner[order], starts[order], counts[order], gains[order]
         before = counts.cumsum() - counts
         counts = np.clip(MOST_POSTINGS - (before - before[owner.searchsorted(owner)]), 0, counts)
-        places = np.repeat(starts - (counts.cumsum() - counts), counts) + np.arange(counts.sum())
-        pairs = np.repeat(owner << _RECORD_BITS, counts) | self._entries[places] & _RECORD_MASK
+        places = np.repeat(starts - (counts.cumsum() - counts), counts)
+        places += np.arange(len(places))
 
-        # The pairs come in sorted runs, which a stable sort only has to merge.
-        order = pairs.argsort(kind="stable")
-        pairs = pairs[order]
-        firsts = np.flatnonzero(np.diff(pairs, prepend=-1))
-        scores = np.add.reduceat(np.repeat(gains, counts)[order], firsts)
-        return Hits(pairs[firsts] >> _RECORD_BITS, pairs[firsts] & _RECORD_MASK, scores, possible)
+        # Sorting numbers that hold the search, the record and the key is quicker than an argsort.
+        key_bits = len(owner).bit_length()
+        found = self._entries[places]
+        found &= _RECORD_MASK
+        found <<= key_bits
+        found |= np.repeat(owner << (_RECORD_BITS + key_bits) | np.arange(len(owner)), counts)
+        found.sort()
+        pairs = found >> key_bits
+        is_first = np.ones(len(pairs), bool)
+        np.not_equal(pairs[1:], pairs[:-1], out=is_first[1:])
+        found &= (1 << key_bits) - 1
+        scores = np.bincount(is_first.cumsum(), gains[found])[1:].astype(float, copy=False)
+        pairs = pairs[is_first]
+        return Hits(pairs >> _RECORD_BITS, pairs & _RECORD_MASK, scores, possible)
 
     def _locate(self, keys: Sequence[str]) -> tuple[Integers, Integers]:
         hashes = _hashes(pl.Series(keys, dtype=pl.String))

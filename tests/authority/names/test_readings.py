@@ -1,6 +1,9 @@
 import re
+from functools import cache
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from pypinyin.style.wadegiles import to_wade_glides
 
 from placeweave.authority.names import readings, sounds
@@ -58,3 +61,22 @@ TRANSCRIPTIONS = {
 @pytest.mark.parametrize(("characters", "word"), TRANSCRIPTIONS.items())
 def test_a_transcription_is_likest_its_own_name(characters, word):
     assert max(TRANSCRIPTIONS.values(), key=lambda w: sounds.likeness(characters, w)) == word
+
+
+@given(
+    st.text("海明威莎士比亚尔托斯泰林肯翁一", max_size=5), st.text("aeiouhlmnrstgcx", max_size=12)
+)
+def test_likeness_is_the_best_of_all_alignments(characters, word):
+    spoken, letters = sounds._spoken(characters)[0], list(zip(*sounds._letters(word), strict=True))
+
+    @cache
+    def best(i, j):
+        options = [spoken[i - 1][1] + best(i - 1, j)] if i else []
+        options += [letters[j - 1][1] + best(i, j - 1)] if j else []
+        if i and j and letters[j - 1][0] in (scores := sounds._scores(spoken[i - 1][0])):
+            options.append(scores[letters[j - 1][0]] + best(i - 1, j - 1))
+        return max(options, default=0)
+
+    assert sounds.likeness(characters, word) == pytest.approx(
+        best(len(spoken), len(letters)), abs=1e-6
+    )

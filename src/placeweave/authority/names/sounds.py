@@ -2,6 +2,7 @@
 
 import re
 from functools import cache, lru_cache
+from math import inf
 
 from placeweave.authority.names import readings
 
@@ -106,29 +107,45 @@ def likeness(characters: str, word: str) -> float:
 
     It is the score of the best alignment of their sounds with its letters.
     """
-    letters, silences = _letters(word)
-    above = [0.0]
-    for silence in silences:
-        above.append(above[-1] + silence)
-    for character in characters:
-        for sound, loss in _sounds(_syllable(character)):
-            scores = _scores(sound)
-            best = above[0] + loss
-            row = [best]
-            for letter, silence, diagonal, up in zip(
-                letters, silences, above, above[1:], strict=False
-            ):
-                best += silence
-                if up + loss > best:
-                    best = up + loss
-                if letter in scores and diagonal + scores[letter] > best:
-                    best = diagonal + scores[letter]
-                row.append(best)
-            above = row
-    return above[-1]
+    spelling, (sounds, unspelled) = _spelling(word), _spoken(characters)
+    # What pairing gains over leaving all unpaired, with each number of letters. It never falls.
+    gains = [0.0] * (len(spelling.letters) + 1) + [inf]
+    for sound, loss in sounds:
+        for at, worth in spelling[sound]:
+            gain = gains[at] + worth - loss
+            while gains[at := at + 1] < gain:
+                gains[at] = gain
+    return round(gains[-2] + unspelled + spelling.unsounded, 9)
+
+
+class _Spelling(dict[str, list[tuple[int, float]]]):
+    """For each sound, the places in a word that may stand for it, last first, and their worth."""
+
+    def __init__(self, word: str) -> None:
+        letters, silences = _letters(word)
+        self.letters = list(enumerate(zip(letters, silences, strict=True)))[::-1]
+        self.unsounded = sum(silences)
+
+    def __missing__(self, sound: str) -> list[tuple[int, float]]:
+        scores = _scores(sound)
+        self[sound] = places = [
+            (at, scores[letter] - silence)
+            for at, (letter, silence) in self.letters
+            if letter in scores
+        ]
+        return places
+
+
+_spelling = lru_cache(maxsize=1 << 12)(_Spelling)
 
 
 @lru_cache(maxsize=1 << 12)
+def _spoken(characters: str) -> tuple[list[tuple[str, float]], float]:
+    """The sounds with the cost of each having no letter, and the sum of those."""
+    sounds = [sound for character in characters for sound in _sounds(_syllable(character))]
+    return sounds, sum([loss for _, loss in sounds])
+
+
 def _letters(word: str) -> tuple[list[str], list[float]]:
     """A word's letters and digraphs, and the cost of leaving each unsounded."""
     single = _REPEATED.sub("", word).replace("x", "ks")
