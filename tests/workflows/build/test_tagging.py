@@ -10,6 +10,7 @@ site,tag,by
 2,Craft,Chief
 3,Trade,A
 3,,B
+3,Slum,A
 """
 
 
@@ -23,4 +24,6 @@ def test_agreed_and_reviewed_tags_are_published_and_the_rest_listed(tmp_path):
         "record,tag,given by,not given by",
         "1,Faith,A,B",
         "3,Trade,A,B",
+        "3,Slum,A,B",
     ]
+    assert town("?a a pw:CulturalTag") == ["tag/craft", "tag/trade"]

@@ -160,12 +160,15 @@ class References:
             raise table.error_at(self.source.header(table, column), faulty, problems)
         return values.join(surest, on="written", how="left", maintain_order="left")
 
-    def created(self) -> Iterator[Fragment]:
-        """The new things. A person that was known already gains this source."""
+    def created(self, *, only: pl.Series | None = None) -> Iterator[Fragment]:
+        """The new things, or `only` some. A person that was known already gains this source."""
         for agents in self._named:
             yield Fragment(agents.with_columns(source=pl.lit(self.source.iri)))
         if self._created:
-            for (of_type,), mentions in pl.concat(self._created).group_by("type"):
+            created = pl.concat(self._created)
+            if only is not None:
+                created = created.filter(pl.col("iri").is_in(only.implode()))
+            for (of_type,), mentions in created.group_by("type"):
                 yield from named_things(self.source, usual_spelling(mentions), str(of_type))
 
     def _create(self, values: pl.DataFrame, target: str) -> pl.DataFrame:

@@ -59,7 +59,7 @@ def fragments(source: Source, known: References) -> Iterator[Fragment]:
     yield source.provenance()
     agreed = votes.filter(is_agreed).select(ROW, iri="record-iri", written="tag", tag="tag-iri")
     yield Fragment(agreed.with_columns(source=pl.lit(source.iri)))
-    yield from known.created()
+    yield from known.created(only=agreed["tag"])
 
 
 def _list_for_review(source: Source, disputed: pl.DataFrame) -> None:
