@@ -19,7 +19,9 @@ from placeweave.vocabulary import PW
 from placeweave.workflows.build import build
 from placeweave.workflows.embed import training
 from placeweave.workflows.embed.embeddings import Embeddings
+from placeweave.workflows.query import connect
 from tests.embedding.graphs import clubs, write_folder
+from tests.querying import client_of
 from tests.workflows.embed.port import BASE
 
 ANYWHERE = "SELECT ?g { {?subject ?property ?value} UNION {GRAPH ?g {?subject ?property ?value}} }"
@@ -106,6 +108,21 @@ def test_runs_survive_a_change_of_the_facts_and_are_then_stale(own_town):
     build(own_town)
     assert stored(own_town, "predictions", limit=1000) == [row | {"stale": True} for row in before]
     assert Embeddings.open(own_town).model().stale
+
+
+def test_a_withdrawn_record_has_no_page_and_the_runs_that_name_it_are_listed(own_town, caplog):
+    with connect(own_town) as graph:
+        sites = "SELECT ?s { ?s a pw:HistoricBuilding }"
+        known = {row["s"] for row in graph.query(sites).rows()}
+    lines = (own_town / "buildings.csv").read_text().splitlines()
+    (own_town / "buildings.csv").write_text("\n".join(lines[:-1]))
+    build(own_town)
+    with connect(own_town) as graph:
+        (gone,) = known - {row["s"] for row in graph.query(sites).rows()}
+    assert f"1 record that no source has now, such as <{gone}>" in caplog.text
+    assert all(f"runs/{run.id}" in caplog.text for run in stored_runs(own_town / "runs")[1:])
+    with client_of(own_town) as client:
+        assert client.get("/resource", params={"iri": gone}).status_code == 404
 
 
 def test_an_interrupted_command_keeps_the_models_that_it_finished(own_town, monkeypatch):

@@ -41,6 +41,7 @@ def make_release(
             _derive_from_geometry(build, lay_out(build, *chosen))
         _add_rules(build)
         entries = [runs.add(build, run) for run in stored_runs(project.runs)]
+        runs.warn_of_withdrawn(build, entries)
 
         with draft.filling_store(previous):
             findings.check(build, readings)
