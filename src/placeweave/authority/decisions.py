@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import combinations
 
 from placeweave.authority.links import Link
 from placeweave.authority.matching import ABSENT
 from placeweave.authority.records import Record
 from placeweave.authority.results import Candidate, Evidence, Match
+
+EXCLUSIVE = ("accept", "unsure", "none")
 
 
 def add(standing: Iterable[Link], new: Link) -> list[Link]:
@@ -14,20 +17,42 @@ def add(standing: Iterable[Link], new: Link) -> list[Link]:
 
     Rejections and splits add up. Of `accept`, `unsure` and `none`, only the last one stands.
     """
-    exclusive = ("accept", "unsure", "none")
+    return [*(old for old in standing if not _displaces(new, old)), new]
 
-    def survives(old: Link) -> bool:
-        if old.verdict in exclusive and new.verdict in exclusive:
-            return False
-        return old.target != new.target or not new.target
 
-    return [*filter(survives, standing), new]
+def current(decisions: Iterable[Link]) -> list[Link]:
+    """One subject's decisions on one authority, less those that their own reviewer changed.
+
+    Files that were merged, or written by two reviews at once, can hold both.
+    """
+    by_reviewer: dict[str, list[Link]] = {}
+    for link in sorted(decisions, key=lambda link: link.time):
+        by_reviewer[link.reviewer] = add(by_reviewer.get(link.reviewer, ()), link)
+    return [link for links in by_reviewer.values() for link in links]
+
+
+def dispute(decisions: Iterable[Link]) -> str:
+    """Who disagrees, if two reviewers do. Neither decision counts then."""
+    for one, other in combinations(current(decisions), 2):
+        if _displaces(one, other) and (one.verdict, one.target) != (other.verdict, other.target):
+            return f"{one.reviewer} and {other.reviewer} disagree"
+    return ""
 
 
 def overlay(match: Match, decisions: Sequence[Link]) -> Match:
     """The match as it stands after its subject's decisions."""
     if not decisions:
         return match
+    if note := dispute(decisions):
+        offered = {candidate.record.id for candidate in match.candidates}
+        chosen = {link.target_id: link for link in decisions if link.verdict == "accept"}
+        more = (
+            replace(_recalled(it), probability=0.0)
+            for id, it in chosen.items()
+            if id not in offered
+        )
+        return Match(match.query, "review", (*match.candidates, *more), note)
+    decisions = current(decisions)
     rejected = {link.target_id for link in decisions if link.verdict == "reject"}
     candidates = tuple(c for c in match.candidates if c.record.id not in rejected)
     if candidates[:1] != match.candidates[:1]:
@@ -41,8 +66,8 @@ def overlay(match: Match, decisions: Sequence[Link]) -> Match:
     for link in decisions:
         if link.verdict == "accept":
             others = (c for c in candidates if c.record.id != link.target_id)
-            chosen = next((c for c in candidates if c.record.id == link.target_id), _recalled(link))
-            best_first = (replace(chosen, probability=1.0), *others)
+            best = next((c for c in candidates if c.record.id == link.target_id), _recalled(link))
+            best_first = (replace(best, probability=1.0), *others)
             match = Match(match.query, "accepted", best_first, f"accepted by {link.reviewer}")
         elif link.verdict == "none":
             match = Match(match.query, "absent", candidates, f"{link.reviewer} found no match")
@@ -50,6 +75,12 @@ def overlay(match: Match, decisions: Sequence[Link]) -> Match:
             note = f"{link.reviewer} is unsure"
             match = Match(match.query, "review" if candidates else "absent", candidates, note)
     return match
+
+
+def _displaces(one: Link, other: Link) -> bool:
+    if one.verdict in EXCLUSIVE and other.verdict in EXCLUSIVE:
+        return True
+    return bool(one.target) and one.target == other.target
 
 
 def _recalled(link: Link) -> Candidate:

@@ -98,6 +98,14 @@ def weigh(query: Query, records: Sequence[Record], authority: Authority) -> Matc
     return conclude(query, cases, keep_all=True)
 
 
+def may_be_headed(record: Record, heading: str, authority: Authority) -> bool:
+    """Whether the record can be the one that had this heading, with nothing to raise a doubt."""
+    if heading.split() == record.name.split():
+        return True
+    found = findings(profile(Query(name=heading)), Profile(record), Rarity(authority))
+    return bool(found) and _ceiling(found) == 1
+
+
 def gather(queries: Sequence[Query], authority: Authority) -> Iterator[list[Case] | AuthorityError]:
     """Each query's candidates with their evidence, not yet weighed."""
     rarity = Rarity(authority)

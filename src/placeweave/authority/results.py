@@ -43,4 +43,4 @@ class Match:
     @property
     def best(self) -> Candidate | None:
         """The candidate that is accepted or up for review."""
-        return self.candidates[0] if self.status in ("accepted", "review") else None
+        return next(iter(self.candidates), None) if self.status in ("accepted", "review") else None

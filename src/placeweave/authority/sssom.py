@@ -11,7 +11,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
-from uuid import uuid4
+from uuid import NAMESPACE_URL, uuid4, uuid5
 
 import polars as pl
 import yaml
@@ -68,7 +68,9 @@ def editing(path: Path, title: str, base: str = "") -> Iterator[list[Link]]:
         before = list(links)
         yield links
         if links != before:
-            _save(path, {"mapping_set_title": title} | metadata, links)
+            # Two reviewers of one project then start the same header, which git can merge.
+            id = uuid5(NAMESPACE_URL, base + path.name) if base else uuid4()
+            _save(path, {"mapping_set_id": id.urn, "mapping_set_title": title} | metadata, links)
 
 
 def _rebased(
@@ -96,6 +98,11 @@ def _load(path: Path) -> tuple[dict[str, Any], list[Link]]:
     if not path.exists():
         return {}, []
     lines = StringIO(read_text(path), newline=None).readlines()
+    if conflict := next((n for n, line in enumerate(lines, 1) if line.startswith("<<<<<<< ")), 0):
+        raise InputError(
+            f"{path}, line {conflict}: a merge is unfinished. Keep the rows of both sides, and "
+            "delete the lines that start with <<<<<<<, ======= and >>>>>>>."
+        )
     # A spreadsheet pads the comments with tabs, and quotes some of them.
     comments = list(takewhile(lambda line: line.lstrip('"').startswith("#"), lines))
     header = "\n".join(row[0][1:] for row in csv.reader(comments, dialect="excel-tab"))
@@ -165,7 +172,6 @@ def _save(path: Path, metadata: dict[str, Any], links: Sequence[Link]) -> None:
     rows = [_row(link, prefixes) for link in links]
     columns = dict.fromkeys([*_COLUMNS, *(column for row in rows for column in row)], pl.String)
     metadata = {
-        "mapping_set_id": f"urn:uuid:{uuid4()}",
         "license": f"{SSSOM.iri}license/unspecified",
         **metadata,
         "other": f"placeweave-format={FORMAT}",

@@ -267,9 +267,11 @@ def _setup(context: typer.Context, footprints: Path | None) -> "Setup":
 
 
 def _show(prediction: "Prediction", output: Path | None, as_json: bool) -> None:
+    from placeweave.project.outputs import check_output
     from placeweave.sources.writing import write_table
 
     if output:
+        check_output(output)
         write_table(prediction.windows, output)
     if as_json:
         print_json(

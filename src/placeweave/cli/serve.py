@@ -46,6 +46,6 @@ def serve(
     else:
         project = Project.open(context.obj)
         if not authority and (own := project.settings.serve.authority):
-            authority = str(project.path(own))
+            authority = str(project.authority_path(own))
         settings = project.settings.serve.changed(**options, services=service, authority=authority)
         server.serve(Releases(project.releases), settings)

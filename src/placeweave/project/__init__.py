@@ -58,6 +58,10 @@ class Project:
         """A data file that the project file names."""
         return self.folder / Path(self.settings.data).expanduser() / name.replace("\\", "/")
 
+    def authority_path(self, name: str) -> Path:
+        """An authority file that the project file names: in the data folder, or else beside it."""
+        return self.path(name) if self.path(name).exists() else self.folder / name
+
     def name_of(self, file: Path) -> str:
         """The name that `path` takes back to a data file."""
         return Path(os.path.relpath(file, self.path("."))).as_posix()

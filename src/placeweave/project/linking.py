@@ -11,7 +11,7 @@ class LinkSettings(Settings):
     """How the project's persons and groups are linked."""
 
     authority: str | None = None
-    """The file, in the data folder, or the service that `link` and `review` use by default."""
+    """What `link` uses by default: a file, in the data folder or the project's, or a service."""
     iris: dict[str, Annotated[str, Field(pattern=r"^https?://[^\s<>\"]*\{id\}[^\s<>\"]*$")]] = (
         Field(default_factory=dict)
     )

@@ -7,6 +7,7 @@ import pyoxigraph as ox
 
 from placeweave import triples
 from placeweave.errors import InputError, suggestion
+from placeweave.project.outputs import check_output
 from placeweave.publish import crm, layers, quads
 from placeweave.publish.linked_places import write_linked_places
 from placeweave.publish.neo4j import write_neo4j
@@ -46,6 +47,7 @@ def export(
         raise InputError(f'"{format}" is not a format. {suggestion(format, FORMATS)}')
     if path.resolve().is_relative_to(release.folder.parent.resolve()):
         raise InputError(f"{path} is among the releases, which never change. Write it elsewhere.")
+    check_output(path, release.folder.parent.parent)
     if predictions and not (format == "rdf" and triples.format_of(path).supports_datasets):
         raise InputError(
             "Predictions are exported only in named graphs, where they cannot pass for facts. "

@@ -17,6 +17,7 @@ from fastapi.responses import PlainTextResponse, RedirectResponse
 from pydantic import BaseModel
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
+from placeweave.authority import decisions
 from placeweave.authority.links import Link
 from placeweave.authority.results import Candidate
 from placeweave.errors import PlaceweaveError
@@ -224,11 +225,15 @@ class _Desk:
         return [
             replace(worklist.link(subject, "accept", best), reviewer=self.reviewer)
             for subject in (self.subjects[row] for row in rows)
-            if (best := worklist.match(subject).best) and best.probability >= action.least / 100
+            if not decisions.dispute(worklist.decided.get(subject.iri, ()))
+            and (best := worklist.match(subject).best)
+            and best.probability >= action.least / 100
         ]
 
     def _pile(self, subject: Subject) -> str:
-        verdicts = {link.verdict for link in self.worklist.decided.get(subject.iri, ())}
+        if decisions.dispute(decided := self.worklist.decided.get(subject.iri, ())):
+            return "review"
+        verdicts = {link.verdict for link in decisions.current(decided)}
         status = self.worklist.match(subject).status
         if verdicts & {"accept", "none"} or ("reject" in verdicts and status == "absent"):
             return "decided"

@@ -11,7 +11,7 @@ x:4,"Thistlewick, Barnaby",,1700,1760
 ZEBULON, ELDER, YOUNGER = (f"https://example.org/a/{number}" for number in (1, 2, 3))
 
 
-def decide(worklist, name, verdict, record=None):
+def decide(worklist, name, verdict, record=None, by="Tester"):
     subject = next(subject for subject in worklist.subjects if subject.query.name == name)
     candidate = worklist.candidate(subject, record) if record else None
-    worklist.decide([replace(worklist.link(subject, verdict, candidate), reviewer="Tester")])
+    worklist.decide([replace(worklist.link(subject, verdict, candidate), reviewer=by)])

@@ -73,6 +73,20 @@ def test_a_sheet_that_was_never_linked_needs_an_authority(folder):
         pass
 
 
+def test_a_moved_sheet_is_reviewed_only_if_its_guessed_columns_give_its_results(folder):
+    (folder / "works.csv").write_text("name,by\nThe Old Mill,Zebulon Quillfeather")
+    link_sheet(folder / "works.csv", folder / "authority.csv", folder / "out.csv", name="by")
+    moved, authority = (
+        (folder / "out.csv").rename(folder / "moved.csv"),
+        str(folder / "authority.csv"),
+    )
+    with pytest.raises(InputError, match="Run link on it first"), reviewing_sheet(moved, authority):
+        pass
+    link(folder)
+    with reviewing_sheet((folder / "out.csv").rename(moved), authority) as worklist:
+        assert len(worklist.subjects) == len(ROWS)
+
+
 WIDE = "name,born,shelf,note"
 NONE = ("absent", None)
 

@@ -9,6 +9,7 @@ from rapidfuzz.fuzz import token_sort_ratio
 
 from placeweave import files
 from placeweave.authority.links import UNNAMED, Link
+from placeweave.errors import listing, suggestion
 from placeweave.progress import log
 from placeweave.text import counted
 from placeweave.triples import term
@@ -40,6 +41,9 @@ def add(build: Build) -> None:
     accepted = [link for link in standing if link.subject in present]
     if not accepted:
         return
+    names = sorted({link.authority for link in accepted})
+    for name in sorted(build.settings.link.iris.keys() - {link.authority for link in links}):
+        log.warning('[link] iris: no link is to "%s". %s', name, suggestion(name, names))
     kept = _merges(accepted, links)
     persons.merge(build, {term(old): term(new) for old, new in kept.items()})
     inputs = [[repr(link) for link in accepted], kept, build.settings.link.iris]
@@ -56,27 +60,44 @@ def _read(build: Build) -> list[Link]:
 
 def _kept_apart(build: Build, links: list[Link]) -> pl.Series:
     """The persons and groups, once namesakes are split."""
-    persons.split(build, [(link.subject, link.target) for link in links if link.verdict == "split"])
+    persons.split(build, [link for link in links if link.verdict == "split"])
     return build.facts.instances(PW.Person, PW.Group)
 
 
 def _standing(links: list[Link]) -> list[Link]:
     """The accepted links. The matcher's count only where no reviewer has said otherwise."""
-    reviewed = [link for link in links if link.reviewer]
-    settled = {
-        (link.subject, link.authority)
-        for link in reviewed
-        if link.verdict in ("accept", "none", "unsure")
-    }
-    judged = {(link.subject, link.target) for link in reviewed}
-    automatic = (
+    if not links:
+        return []
+    from placeweave.authority import decisions
+
+    def record(link: Link) -> tuple[str, ...]:
+        return link.subject, link.authority, link.target, link.target_label
+
+    automatic = [link for link in links if not link.reviewer]
+    lapsed = {record(link) for link in automatic if link.verdict == "reject" and link.authority}
+    reviewed = defaultdict(list)
+    for link in links:
+        if link.reviewer and record(link) not in lapsed:
+            # Links that name no authority may be to several.
+            reviewed[link.subject, link.authority or link.target].append(link)
+
+    standing, disputes, settled, judged = [], [], set(), set()
+    for taken in map(decisions.current, reviewed.values()):
+        settled |= {(it.subject, it.authority) for it in taken if it.verdict in decisions.EXCLUSIVE}
+        judged |= {(link.subject, link.target) for link in taken}
+        if dispute := decisions.dispute(taken):
+            disputes.append(f'  "{taken[0].subject_label}": {dispute}.')
+        else:
+            standing += [link for link in taken if link.verdict == "accept"][-1:]
+    if disputes:
+        log.warning("Left unlinked until placeweave review settles it:\n%s", listing(disputes))
+    return standing + [
         link
-        for link in links
-        if not link.reviewer
+        for link in automatic
+        if link.verdict == "accept"
         and (link.subject, link.authority) not in settled
         and (link.subject, link.target) not in judged
-    )
-    return [link for link in (*reviewed, *automatic) if link.verdict == "accept"]
+    ]
 
 
 def _merges(accepted: list[Link], links: list[Link]) -> dict[str, str]:

@@ -1,11 +1,13 @@
 """Splitting and merging persons, by rewriting the parts that mention them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import polars as pl
 
 from placeweave import files, triples
+from placeweave.authority.links import Link
+from placeweave.progress import log
 from placeweave.store.facts import Facts
 from placeweave.store.manifest import Part
 from placeweave.triples import term
@@ -34,17 +36,18 @@ def about(facts: Facts, agents: pl.Series) -> pl.DataFrame:
     return facts.frame.filter(pl.col("s").is_in(things.implode())).collect()
 
 
-def split(build: Build, namesakes: list[tuple[str, str]]) -> None:
-    """For each person and work, give the work to a new person of the same name."""
-    if not namesakes:
+def split(build: Build, decisions: Sequence[Link]) -> None:
+    """Give each decision's work to a new person, of the same name as its subject."""
+    if not decisions:
         return
     base = build.settings.base
     rows = [
-        (term(who), term(work), term(f"{who}-{files.digest(work.removeprefix(base))[:8]}"))
-        for who, work in namesakes
+        (term(it.subject), work, term(f"{it.subject}-{files.digest(key)[:8]}"))
+        for it, work in _with_works(build.facts, decisions)
+        for key in [it.target.removeprefix(base)]
     ]
-    moves = pl.DataFrame(rows, schema=["o", "s", "namesake"], orient="row")
-    moves = moves.join(build.facts.pairs(PW.associatedWith), on=["s", "o"], how="semi")
+    moves = pl.DataFrame(rows, dict.fromkeys(["o", "s", "namesake"], pl.String), orient="row")
+    moves = moves.unique(["o", "s"], keep="first", maintain_order=True)
 
     def move(frame: pl.DataFrame) -> pl.DataFrame:
         moved = frame.join(moves, on=["s", "o"], how="left").with_columns(
@@ -55,6 +58,26 @@ def split(build: Build, namesakes: list[tuple[str, str]]) -> None:
         return pl.concat([moved, copied]).drop("namesake")
 
     _rewrite(build, moves["o"], [moves], move)
+
+
+def _with_works(facts: Facts, decisions: Sequence[Link]) -> Iterator[tuple[Link, str]]:
+    """A work whose source was renamed is known by the end of its IRI and by its name."""
+    credited = facts.pairs(PW.associatedWith)
+    credited = credited.filter(pl.col("o").is_in([term(link.subject) for link in decisions]))
+    names = set(facts.values(RDFS.label, of=credited["s"]).rows())
+    for link in decisions:
+        works = credited.filter(o=term(link.subject))["s"].to_list()
+        ending = f"/{link.target.rpartition('/')[2]}>"
+        found = [work for work in works if work == term(link.target)] or [
+            work for work in works if work.endswith(ending) and (work, link.target_label) in names
+        ]
+        if len(found) == 1:
+            yield link, found[0]
+        elif works:
+            log.warning(
+                'A reviewer gave "%s" to a namesake of %s, but no source credits them with %s now.',
+                *(link.target_label, link.subject_label, link.target),
+            )
 
 
 def merge(build: Build, kept: dict[str, str]) -> None:

@@ -39,6 +39,15 @@ class Sheet:
     outputs: Sequence[str]
     """The headers under which the results go."""
 
+    @property
+    def has_results(self) -> bool:
+        return set(self.outputs) <= set(self.table.columns)
+
+    def shows(self, matches: Sequence[Match]) -> bool:
+        """Whether these have the statuses that stand in the sheet."""
+        status = dict(zip(RESULTS, self.outputs, strict=True))["status"]
+        return self.table.frame[status].to_list() == [match.status for match in matches]
+
     def check_output(self, path: Path) -> None:
         """Refuse a path before any work is done for it."""
         if self._extends_to(path):

@@ -10,6 +10,7 @@ from placeweave.authority import sssom
 from placeweave.authority.links import Link, now
 from placeweave.authority.records import Query, Record
 from placeweave.authority.results import Match
+from placeweave.authority.services import open_service
 from placeweave.errors import InputError
 from placeweave.progress import log
 from placeweave.project import Project
@@ -27,26 +28,29 @@ def link_project(folder: str | Path = ".", authority: str | Path | None = None) 
     The accepted links go to `links/automatic.sssom.tsv`, and the next build publishes them.
     Decisions in `links/decisions.sssom.tsv` overrule the matcher.
     """
-    worklist = _linked(Project.open(folder), authority)
+    worklist = _linked(Project.open(folder), authority, resuming=False)
     return {subject.iri: worklist.match(subject) for subject in worklist.subjects}
 
 
 @contextmanager
 def reviewing_project(folder: Path, authority: str | None = None) -> Iterator[Worklist]:
-    worklist = _linked(Project.open(folder), authority)
+    worklist = _linked(Project.open(folder), authority, resuming=True)
     yield worklist
     if worklist.can_undo:
         log.info("To publish the decisions, run: placeweave build")
 
 
-def _linked(project: Project, authority: str | Path | None) -> Worklist:
+def _linked(project: Project, given: str | Path | None, *, resuming: bool) -> Worklist:
     """The worklist, with the matcher's links saved: what a review shows is what a build uses."""
-    worklist = _worklist(project, authority)
+    worklist = _worklist(project, _chosen(project, given, resuming=resuming))
+    if given or (project.settings.link.authority and not resuming):
+        history.remember(project.folder, {"authority": given and history.located(given)})
+    worklist.warn_of_unplaced()
     with sssom.editing(project.links / AUTOMATIC, "The matcher's links", worklist.base) as links:
         name = worklist.authority.name
-        earlier = {link.subject: link for link in links if link.authority == name}
+        earlier = {it.subject: it for it in links if (it.authority, it.verdict) == (name, "accept")}
         links[:] = [link for link in links if link.authority != name]
-        links.extend(_accepted(worklist, earlier))
+        links.extend([*_accepted(worklist, earlier), *_lapsed(worklist)])
     return worklist
 
 
@@ -63,14 +67,27 @@ def _accepted(worklist: Worklist, earlier: dict[str, Link]) -> Iterator[Link]:
             yield replace(link, time=old.time if old and old.target == link.target else time)
 
 
-def _worklist(project: Project, authority: str | Path | None) -> Worklist:
-    if authority is None and (setting := project.settings.link.authority):
-        authority = project.path(setting) if project.path(setting).exists() else setting
-    if not (authority := authority or history.recall(project.folder).get("authority")):
-        raise InputError("Name an authority with --authority, or under [link] in the project file.")
-    opened = open_authority(authority)
-    history.remember(project.folder, {"authority": history.located(authority)})
+def _lapsed(worklist: Worklist) -> Iterator[Link]:
+    """A build never opens the authority, so it learns here which decisions no longer apply."""
+    for link, change in worklist.lapsed:
+        yield replace(link, verdict="reject", reviewer="", evidence=change, extras={})
 
+
+def _chosen(project: Project, given: str | Path | None, *, resuming: bool) -> str | Path:
+    """The authority that is given, or else the project's. A review resumes the last `link`."""
+    last, named = history.recall(project.folder).get("authority"), project.settings.link.authority
+    if given or (last and (resuming or not named)):
+        return given or str(last)
+    if not named:
+        raise InputError("Name an authority with --authority, or under [link] in the project file.")
+    file = project.authority_path(named)
+    return named if not file.exists() and open_service(named) else file
+
+
+def _worklist(project: Project, authority: str | Path) -> Worklist:
+    settings = project.settings
+    files = (project.links / name for name in (AUTOMATIC, DECISIONS))
+    opened = open_authority(authority, [link for file in files for link in sssom.read(file)])
     facts = read_agents(project)
     works = graph.works(facts)
     subjects = [
@@ -79,7 +96,6 @@ def _worklist(project: Project, authority: str | Path | None) -> Worklist:
     ]
     if not subjects:
         raise InputError("The project has no persons or groups to link.")
-    settings = project.settings
     worklist = Worklist(
         settings.title, subjects, opened, project.links / DECISIONS, base=settings.base
     )

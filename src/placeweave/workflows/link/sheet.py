@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from placeweave.authority import sssom
 from placeweave.authority.records import Kind
 from placeweave.authority.results import Match
-from placeweave.errors import InputError, listing
-from placeweave.progress import log
-from placeweave.text import counted
+from placeweave.errors import InputError
+from placeweave.project.outputs import check_output
 from placeweave.workflows.link import history
 from placeweave.workflows.link.names import Sheet, read_sheet
 from placeweave.workflows.link.rows import Rows
@@ -55,12 +55,15 @@ def link_sheet(
     if output.resolve() == Path(authority).resolve():
         raise InputError(f"{output.name} is the authority. Give the output another name.")
     earlier = history.recall(path)
+    # A linked sheet may well be a project's source, and be linked again.
+    if str(output.resolve()) not in (str(path.resolve()), earlier.get("output")):
+        check_output(output)
     is_relinked = earlier.get("output") == str(path.resolve()) and not worksheet
     origin = earlier.get("origin", sheet.table.name) if is_relinked else sheet.table.name
     known = (_beside(output), _beside(path), Path(earlier.get("decisions") or _beside(path)))
     decisions = next(filter(Path.exists, known), known[0])
     worklist = _worklist(sheet, origin, authority, decisions)
-    _warn_of_unplaced(worklist)
+    worklist.warn_of_unplaced()
     matches = worklist.matches()
     sheet.write(matches, output)
 
@@ -87,10 +90,15 @@ def reviewing_sheet(path: Path, authority: str | None = None) -> Iterator[Workli
     sheet = read_sheet(output if output.exists() else path, **options)
     origin = how.get("origin", sheet.table.name)
     worklist = _worklist(sheet, origin, authority, Path(how.get("decisions") or _beside(path)))
-    _warn_of_unplaced(worklist)
+    if not how and sheet.has_results and not sheet.shows(worklist.matches()):
+        raise InputError(
+            f"{path.name} has other results than its guessed columns give now. "
+            "Run link on it first, with the options that it was linked with."
+        )
+    worklist.warn_of_unplaced()
     yield worklist
     # It is read again, since its owner may have edited it during the review.
-    if worklist.can_undo and set(sheet.outputs) <= set(sheet.table.columns):
+    if worklist.can_undo and sheet.has_results:
         sheet = read_sheet(sheet.path, **options)
         sheet.write(_worklist(sheet, origin, authority, worklist.file).matches(), sheet.path)
 
@@ -105,16 +113,5 @@ def _worklist(sheet: Sheet, origin: str, authority: str | Path, decisions: Path)
         Subject(iri, query, list(cells.items()))
         for iri, query, cells in zip(rows.iris, sheet.queries, rows.cells, strict=True)
     ]
-    return Worklist(sheet.path.name, subjects, open_authority(authority), decisions, rows)
-
-
-def _warn_of_unplaced(worklist: Worklist) -> None:
-    if worklist.unplaced:
-        log.warning(
-            "%s cannot be placed in %s, so the matcher's result is shown:\n%s\n"
-            "Decide again with placeweave review, or delete what is outdated from %s.",
-            counted(len(worklist.unplaced), "decision"),
-            worklist.title,
-            listing(f'  "{link.subject_label}": {reason}.' for link, reason in worklist.unplaced),
-            worklist.file,
-        )
+    opened = open_authority(authority, sssom.read(decisions))
+    return Worklist(sheet.path.name, subjects, opened, decisions, rows)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from placeweave.authority import decisions, sssom
+from placeweave.authority import decisions, editions, sssom
 from placeweave.authority.formats import open_file
 from placeweave.authority.index import Index
 from placeweave.authority.links import Link, Verdict, iri_of
@@ -13,7 +13,9 @@ from placeweave.authority.matching import match, weigh
 from placeweave.authority.records import Authority, Query, Record
 from placeweave.authority.results import Candidate, Match
 from placeweave.authority.services import open_service
-from placeweave.errors import InputError
+from placeweave.errors import InputError, listing
+from placeweave.progress import log
+from placeweave.text import counted
 from placeweave.workflows.link.rows import Rows
 
 DECISIONS = "decisions.sssom.tsv"
@@ -31,11 +33,18 @@ class Subject:
     """The IRI and name of each thing that a person in a graph is known for."""
 
 
-def open_authority(authority: str | Path) -> Authority:
-    """A file, which is indexed the first time, or else a service by its name or address."""
+def open_authority(authority: str | Path, links: Iterable[Link] = ()) -> Authority:
+    """A file, which is indexed the first time, or else a service by its name or address.
+
+    A new edition of a file goes by the name that `links` have for it.
+    """
     if not Path(authority).exists() and (service := open_service(str(authority))):
         return service
-    return open_file(Path(authority))
+    index = open_file(Path(authority))
+    if (name := editions.known_as(index, links)) != index.name:
+        log.info("%s is taken for an edition of %s, whose name its links keep.", index.name, name)
+        index.name = name
+    return index
 
 
 @dataclass
@@ -53,7 +62,9 @@ class Worklist:
     """By subject, what the matcher says."""
     decided: dict[str, list[Link]] = field(init=False)
     unplaced: list[tuple[Link, str]] = field(init=False, default_factory=list)
-    """The sheet's decisions that no longer apply, each with the reason."""
+    """The decisions that no longer apply and want taking again, each with the reason."""
+    lapsed: list[tuple[Link, str]] = field(init=False, default_factory=list)
+    """Those whose record has left the authority, or has become someone else's."""
     _undoable: list[dict[str, list[Link]]] = field(init=False, default_factory=list)
 
     def __post_init__(self) -> None:
@@ -131,14 +142,15 @@ class Worklist:
         """Give each decision on this authority to its subject."""
         present = {subject.iri for subject in self.subjects}
         decided, lost = defaultdict(list), []
-        for link in links:
+        for link in filter(self._concerns_authority, links):
             iri = link.subject if link.subject in present else self.rows and self.rows.heir(link)
-            if not self._concerns_authority(link):
-                if iri and link.verdict == "accept" and link.authority == self.authority.name:
-                    lost.append((link, f"{link.authority} no longer has {link.target_id}"))
+            if change := self._change(link):
+                self.lapsed.append((link, change))
+                if iri and link.verdict == "accept":
+                    lost.append((link, change))
             elif iri:
                 decided[iri].append(link)
-            else:
+            elif self.rows:
                 lost.append((link, "its row has changed or gone"))
         self.decided = dict(decided)
         self.unplaced = [(link, reason) for link, reason in lost if self._is_missed(link)]
@@ -146,18 +158,37 @@ class Worklist:
     def _is_missed(self, link: Link) -> bool:
         """Not if it was taken on another sheet of the folder, or has been taken again."""
         if self.rows is None:
-            return False
+            return all(it.verdict == "split" for it in self.decided.get(link.subject, ()))
         if namesakes := self.rows.named(link.subject_label):
             return not namesakes.keys() <= self.decided.keys()
         return self.rows.is_origin_of(link)
 
     def _concerns_authority(self, link: Link) -> bool:
-        """A file may come back under a new name, and another file under the old one."""
-        has_its_name = link.authority in (self.authority.name, "")
-        if not isinstance(self.authority, Index) or link.verdict in ("none", "unsure", "split"):
-            return has_its_name or link.verdict == "split"
+        """A decision on a record also holds in any other file that has that very record."""
+        if link.verdict == "split" or link.authority == self.authority.name:
+            return True
+        if not (link.target and isinstance(self.authority, Index)):
+            return not link.authority
         record = self.authority.get(link.target_id)
-        return record is not None and (has_its_name or record.name == link.target_label)
+        return record is not None and (not link.authority or record.name == link.target_label)
+
+    def _change(self, link: Link) -> str:
+        is_checked = link.verdict in ("accept", "reject") and link.authority
+        if is_checked and isinstance(self.authority, Index):
+            return editions.change(link, self.authority)
+        return ""
+
+    def warn_of_unplaced(self) -> None:
+        if not self.unplaced:
+            return
+        log.warning(
+            "%s cannot be placed in %s, so the matcher's result is used:\n%s\n"
+            "Decide again with placeweave review, or delete what is outdated from %s.",
+            counted(len(self.unplaced), "decision"),
+            self.title,
+            listing(f'  "{link.subject_label}": {reason}.' for link, reason in self.unplaced),
+            self.file,
+        )
 
 
 def _identity(link: Link) -> tuple[str, ...]:
