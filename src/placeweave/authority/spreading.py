@@ -3,6 +3,8 @@
 import os
 import signal
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Future
+from contextlib import suppress
 from threading import Thread
 
 from placeweave.authority.index import Index
@@ -14,6 +16,7 @@ NAMES_FOR_A_PROCESS = 2500
 MOST_PROCESSES = 8
 
 _BATCH = 200
+_JOBS_AHEAD = 3
 _ONE_THREAD = dict.fromkeys(("POLARS_MAX_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
 Work = Callable[[Sequence[Query], Authority], Iterable[Match]]
@@ -31,22 +34,27 @@ def spread(work: Work, queries: Sequence[Query], authority: Authority) -> Iterat
 
 
 def _shared(work: Work, queries: Sequence[Query], index: Index, helpers: int) -> Iterator[Match]:
-    """The helpers start from the first batch, and this process from the last."""
+    """This process takes batches too, so it loses no time while the helpers start."""
     # Forking is not safe with Polars, and multiprocessing's spawn runs the caller's script again.
     from loky import ProcessPoolExecutor
 
-    batches = [queries[start : start + _BATCH] for start in range(0, len(queries), _BATCH)]
+    waiting = [queries[start : start + _BATCH] for start in range(0, len(queries), _BATCH)]
+    jobs: dict[Future[list[Match]], Sequence[Query]] = {}
     pool = ProcessPoolExecutor(
         helpers, initializer=_follow, initargs=[os.getpid()], env=_ONE_THREAD
     )
     try:
-        jobs = {pool.submit(_listed, work, batch, index): batch for batch in batches}
-        while jobs:
-            first, last = next(iter(jobs)), next(reversed(jobs))
-            job = last if not first.done() and last.cancel() else first
-            batch = jobs.pop(job)
-            # A helper may have been ended for lack of memory. Any other fault recurs here.
-            yield from work(batch, index) if job.cancelled() or job.exception() else job.result()
+        while waiting or jobs:
+            # A helper may be ended for lack of memory. Any other fault recurs in this process.
+            with suppress(BrokenExecutor):
+                while waiting and len(jobs) < _JOBS_AHEAD * helpers:
+                    job = pool.submit(_listed, work, waiting[-1], index)
+                    jobs[job] = waiting.pop()
+            if waiting:
+                yield from work(waiting.pop(), index)
+            for job in [job for job in jobs if job.done() or not waiting]:
+                batch = jobs.pop(job)
+                yield from work(batch, index) if job.exception() else job.result()
     finally:
         pool.shutdown(kill_workers=True)
 
