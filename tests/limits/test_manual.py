@@ -55,6 +55,7 @@ STATED = {
         ("authority.names.headings.MAX_CHARACTERS", "first {} characters of a name"),
         ("authority.profiles.MAX_CONTEXT", "and {} of free text"),
         ("authority.matching.KEPT_CANDIDATES", "best {} are kept"),
+        ("authority.spreading.MOST_PROCESSES", "up to {} cores"),
     ],
     "queries": [("store.spellings.MAX_CHARACTERS", "A name, of up to {} characters")],
     "services": [

@@ -60,7 +60,8 @@ class Project:
 
     def authority_path(self, name: str) -> Path:
         """An authority file that the project file names: in the data folder, or else beside it."""
-        return self.path(name) if self.path(name).exists() else self.folder / name
+        places = self.path(name), self.folder / name
+        return next(filter(Path.exists, places), places[0])
 
     def name_of(self, file: Path) -> str:
         """The name that `path` takes back to a data file."""

@@ -48,6 +48,8 @@ def run(
             log_level="error",
             access_log=False,
             server_header=False,
+            # The default, 5 s, is also when clients let a connection go, and they would race.
+            timeout_keep_alive=HEAD_SECONDS,
             timeout_graceful_shutdown=2,
         )
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
