@@ -7,9 +7,16 @@ from itertools import combinations
 from placeweave.authority.links import Link
 from placeweave.authority.matching import ABSENT
 from placeweave.authority.records import Record
-from placeweave.authority.results import Candidate, Evidence, Match
+from placeweave.authority.results import Candidate, Evidence, Match, Status
 
 EXCLUSIVE = ("accept", "unsure", "none")
+_DONE = {
+    "accept": "accepted {}",
+    "reject": "rejected {}",
+    "unsure": "is unsure",
+    "none": "found no match",
+    "split": "gave a work to a namesake",
+}
 
 
 def add(standing: Iterable[Link], new: Link) -> list[Link]:
@@ -32,10 +39,10 @@ def current(decisions: Iterable[Link]) -> list[Link]:
 
 
 def dispute(decisions: Iterable[Link]) -> str:
-    """Who disagrees, if two reviewers do. Neither decision counts then."""
+    """How two reviewers disagree, if they do. Neither decision counts then."""
     for one, other in combinations(current(decisions), 2):
         if _displaces(one, other) and (one.verdict, one.target) != (other.verdict, other.target):
-            return f"{one.reviewer} and {other.reviewer} disagree"
+            return f"reviewers disagree: {_told(one)}, but {_told(other)}"
     return ""
 
 
@@ -70,10 +77,10 @@ def overlay(match: Match, decisions: Sequence[Link]) -> Match:
             best_first = (replace(best, probability=1.0), *others)
             match = Match(match.query, "accepted", best_first, f"accepted by {link.reviewer}")
         elif link.verdict == "none":
-            match = Match(match.query, "absent", candidates, f"{link.reviewer} found no match")
+            match = Match(match.query, "absent", candidates, _told(link))
         elif link.verdict == "unsure" and match.status != "error":
-            note = f"{link.reviewer} is unsure"
-            match = Match(match.query, "review" if candidates else "absent", candidates, note)
+            status: Status = "review" if candidates else "absent"
+            match = Match(match.query, status, candidates, _told(link))
     return match
 
 
@@ -81,6 +88,10 @@ def _displaces(one: Link, other: Link) -> bool:
     if one.verdict in EXCLUSIVE and other.verdict in EXCLUSIVE:
         return True
     return bool(one.target) and one.target == other.target
+
+
+def _told(link: Link) -> str:
+    return f"{link.reviewer} {_DONE[link.verdict].format(link.target_id)}"
 
 
 def _recalled(link: Link) -> Candidate:

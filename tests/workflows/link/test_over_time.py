@@ -33,9 +33,10 @@ def test_reviewers_who_disagree_leave_a_name_open_until_one_decides_again(folder
         decide(one, PERPETUA, "accept", ELDER, by="One")
         decide(other, PERPETUA, *second, by="Other")
     assert published(folder, PERPETUA) == []
-    assert "One and Other disagree" in caplog.text
     (match,) = (it for it in link_project(folder).values() if it.query.name == PERPETUA)
-    assert (match.status, match.note) == ("review", "One and Other disagree")
+    assert match.status == "review"
+    assert match.note.startswith(f"reviewers disagree: One accepted {ELDER}, but Other ")
+    assert match.note in caplog.text
     with reviewing_project(folder) as worklist:
         decide(worklist, PERPETUA, "accept", ELDER, by="Third")
     assert published(folder, PERPETUA) == [ELDER]
