@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from secrets import token_hex
 
+from placeweave.errors import InputError
+
 _SHAPEFILE_SIDECARS = {".shx", ".dbf", ".prj", ".cpg"}
 
 
@@ -26,6 +28,12 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def keep_apart(output: Path, *inputs: Path | None) -> None:
+    """Refuse an output that would take the place of what it is made from."""
+    if output.exists() and any(it and it.exists() and output.samefile(it) for it in inputs):
+        raise InputError(f"{output.name} is also an input. Give the output another name.")
 
 
 def flush(path: Path) -> None:

@@ -36,3 +36,13 @@ def test_an_earlier_output_is_replaced(cli, folder):
     (folder / "people.csv").write_text("old")
     assert cli("export", "-o", "people.csv").status == 0
     assert "site/sites/1" in (folder / "people.csv").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    "command", [["map"], ["morph", "predict"], ["morph", "compare", "sites.csv"]]
+)
+def test_no_output_replaces_its_own_input(cli, folder, command):
+    (folder / "mine.ttl").write_text("kept")
+    done = cli(*command, "mine.ttl", "-o", folder / "mine.ttl")
+    assert (done.status, "is also an input" in done.err) == (2, True)
+    assert (folder / "mine.ttl").read_text() == "kept"

@@ -135,6 +135,7 @@ def predict(
     with needs_extra("morph"):
         from placeweave.workflows.morph.prediction import Predictor
 
+    _check_table(output, footprints, site)
     predictor = Predictor.open(context.obj, run, model=model)
     _show(predictor.predict(footprints, site=site, **_columns(context)), output, as_json)
 
@@ -159,6 +160,7 @@ def compare(
     with needs_extra("morph"):
         from placeweave.workflows.morph.prediction import Predictor
 
+    _check_table(output, first, second, site)
     predictor = Predictor.open(context.obj, run, model=model)
     _show(predictor.compare(first, second, site=site, **_columns(context)), output, as_json)
 
@@ -266,12 +268,19 @@ def _setup(context: typer.Context, footprints: Path | None) -> "Setup":
     return setup.changed(windows={"stride": options.get("stride")}, encoder=encoder)
 
 
-def _show(prediction: "Prediction", output: Path | None, as_json: bool) -> None:
+def _check_table(output: Path | None, *inputs: Path | None) -> None:
+    from placeweave.files import keep_apart
     from placeweave.project.outputs import check_output
+
+    if output:
+        keep_apart(output, *inputs)
+        check_output(output)
+
+
+def _show(prediction: "Prediction", output: Path | None, as_json: bool) -> None:
     from placeweave.sources.writing import write_table
 
     if output:
-        check_output(output)
         write_table(prediction.windows, output)
     if as_json:
         print_json(

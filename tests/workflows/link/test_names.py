@@ -129,7 +129,7 @@ def test_an_unreadable_date_is_reported_and_its_row_still_linked(link, tmp_path)
         ("name\nBo Ek\n", ["--context", "nmae"], "out.csv", 'no column "nmae"'),
         ("name,x\nBo Ek,1\n", ["--column", "x=brith"], "out.csv", 'Did you mean "birth"'),
         ("name\nBo Ek\n", [], "out.doc", "end the name"),
-        ("name\nBo Ek\n", [], "authority.csv", "is the authority"),
+        ("name\nBo Ek\n", [], "authority.csv", "is also an input"),
         ("Title\n\nname,x\nBo Ek,1\n", [], "in.csv", "rows above its header"),
     ],
 )

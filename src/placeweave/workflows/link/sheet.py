@@ -10,6 +10,7 @@ from placeweave.authority import sssom
 from placeweave.authority.records import Kind
 from placeweave.authority.results import Match
 from placeweave.errors import InputError
+from placeweave.files import keep_apart
 from placeweave.project.outputs import check_output
 from placeweave.workflows.link import history
 from placeweave.workflows.link.names import Sheet, read_sheet
@@ -52,8 +53,7 @@ def link_sheet(
     options: dict[str, Any] = {"name": name, "context": context, "columns": columns, "kind": kind}
     sheet = read_sheet(path, worksheet=worksheet, **options)
     sheet.check_output(output)
-    if output.resolve() == Path(authority).resolve():
-        raise InputError(f"{output.name} is the authority. Give the output another name.")
+    keep_apart(output, Path(authority))
     earlier = history.recall(path)
     # A linked sheet may well be a project's source, and be linked again.
     if str(output.resolve()) not in (str(path.resolve()), earlier.get("output")):
