@@ -174,7 +174,7 @@ def test_an_output_that_would_lose_something_is_refused(written, cli, tmp_path):
     files = {"sites.csv": "id,name,by,city\n1,A,,c\n", "people.csv": "id,key\n"}
     path = written(JOINED, files)
     assert "cannot hold named graphs" in cli("map", path, "-o", tmp_path / "out.ttl").err
-    assert "is an input" in cli("map", path, "-o", path).err
+    assert "is also an input" in cli("map", path, "-o", path).err
 
 
 def test_rdf_xml_keeps_text_or_says_that_it_cannot(written, tmp_path):

@@ -38,9 +38,7 @@ def test_an_earlier_output_is_replaced(cli, folder):
     assert "site/sites/1" in (folder / "people.csv").read_text("utf-8")
 
 
-@pytest.mark.parametrize(
-    "command", [["map"], ["morph", "predict"], ["morph", "compare", "sites.csv"]]
-)
+@pytest.mark.parametrize("command", [["morph", "predict"], ["morph", "compare", "sites.csv"]])
 def test_no_output_replaces_its_own_input(cli, folder, command):
     (folder / "mine.ttl").write_text("kept")
     done = cli(*command, "mine.ttl", "-o", folder / "mine.ttl")

@@ -26,8 +26,6 @@ def map_sources(
 ) -> None:
     """Run an RML or YARRRML mapping over the CSV and JSON files beside it."""
     from placeweave import mapping
-    from placeweave.files import keep_apart
 
-    keep_apart(output, path)
     count = mapping.write(mapping.read(path), output, base=base, strict=strict)
     log.info("Wrote %s to %s.", counted(count, "triple"), output)

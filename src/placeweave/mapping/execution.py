@@ -10,6 +10,7 @@ import polars as pl
 
 from placeweave import triples
 from placeweave.errors import InputError
+from placeweave.files import keep_apart
 from placeweave.mapping.distinct import distinct
 from placeweave.mapping.json_records import from_json
 from placeweave.mapping.records import Records, exploded, from_file, from_frame
@@ -85,8 +86,7 @@ def run(
 
 def write(mapping: Mapping, path: Path, *, base: str | None = None, strict: bool = False) -> int:
     """Save the distinct quads in the RDF format that the suffix names, and count them."""
-    if path.resolve() in {file.resolve() for file in (mapping.path, *mapping.files())}:
-        raise InputError(f"{path} is an input of this mapping. Choose another output.")
+    keep_apart(path, mapping.path, *mapping.files())
     return triples.save(_ahead(distinct(_ahead(run(mapping, base=base, strict=strict)))), path)
 
 
