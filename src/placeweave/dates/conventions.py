@@ -12,7 +12,7 @@ Hyphen = Literal["years", "month"]
 Periods = Mapping[str, tuple[int | None, int | None]]
 
 THREE_NUMBERS = re.compile(r"(\d\d?) ?([-/.]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)\.?")
-YEAR_AND_PAIR = re.compile(r"(\d{4}) ?(--?|[/~]|to) ?(\d\d)年?")
+YEAR_AND_PAIR = re.compile(r"(\d{4}) ?(--?|[/~]|to) ?(\d\d?)年?")
 
 # 1898-02 might be a building's four years, but nobody shortens 1850 to 1905 as 1850-05.
 _LONGEST_SHORT_RANGE = 20
@@ -69,9 +69,10 @@ def orders(match: re.Match[str]) -> dict[Order, tuple[str, int, int]]:
 def hyphen_readings(match: re.Match[str]) -> dict[Hyphen, Date]:
     """What `YEAR_AND_PAIR` can mean, the widest reading first."""
     year, pair = int(match[1]), int(match[3])
-    length = (pair - year) % 100
+    cycle = 10 ** len(match[3])
+    length = (pair - year) % cycle
     readings: dict[Hyphen, Date] = {}
-    if length and (pair > year % 100 or length <= _LONGEST_SHORT_RANGE):
+    if length and (pair > year % cycle or length <= _LONGEST_SHORT_RANGE < cycle):
         readings["years"] = years(year, year + length)
     if 1 <= pair <= 12 and match[2] in ("-", "/"):
         readings["month"] = day(year, pair)

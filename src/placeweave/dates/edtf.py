@@ -5,7 +5,8 @@ import re
 from placeweave.dates.date import Date, between, day
 
 _POINT = re.compile(
-    r"(?P<year>-?[\dX]{4}|Y-\d{5,})(?:-(?P<month>[\dX]{2})(?:-(?P<day>[\dX]{2}))?)?[~?%]?"
+    r"(?P<year>-?[\dX]{4}|Y-\d{5,})(?:-(?P<month>[\dX]{2})(?:-(?P<day>[\dX]{2}))?)?[~?%]?",
+    re.ASCII,
 )
 _SEASONS = ("21", "22", "23", "24")
 

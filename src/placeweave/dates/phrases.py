@@ -18,11 +18,17 @@ _TIME = re.compile(
 )
 _UNKNOWN = re.compile(r"\?+|unknown|undated|no date|[ns]\. ?d\.?|(年代|时间)?(不详|未知|不明|待考)")
 _DASHES = str.maketrans(dict.fromkeys("–—―〜", "--"))
+_OTHER_DIGIT = re.compile(r"[^\D0-9]")
+# A cataloguer's `189-` or `18--`, which is no open range.
+_DASHED_DIGITS = re.compile(r"\b((?:1\d|20)\d?)(?:(?<=\d{3})-|--)(?=[?\])]|$)")
 _RANGE = re.compile(r" ?(?:-+|~+|/|\bto\b|\buntil\b|\bthrough\b|至|到) ?")
 _ONE_OF = re.compile(r"[,;/( ]*(?:\bor\b|一说|或者?) ?")
 # A comma may belong to a date, so it separates only when nothing else does.
 _ALL_OF = [re.compile(rf" ?(?:[;、&{comma}]|\band\b|及) ?") for comma in ("", ",")]
 _NOTE = re.compile(r"(.+?) ?\((.+)\)")
+_OTHER_CALENDAR = re.compile(
+    r"(?:a\.? ?)?h\.?|b\.? ?[eps]\.?|.*\b(?:hijr[ai]|hegira|islamic|buddhist|saka|samvat)\b.*"
+)
 _EVENT = (
     r"(?:re-?)?(?:built|completed|constructed|erected|founded|opened|dedicated|installed|cast|"
     r"made|designed|unveiled|established|restored|enlarged|original(?:ly)?)"
@@ -33,6 +39,7 @@ _Change = Callable[[Date], Date]
 # Each pattern holds a date in its one group that matches. Looser bindings come first.
 _AROUND_A_RANGE: dict[str, _Change] = {
     rf"{_EVENT}:? (?:in |on )?(.+)|{_CHINESE_EVENT}于?(.+)|(.+?){_CHINESE_EVENT}": lambda d: d,
+    r"from (\d{3,4})": lambda date: algebra.between(date, UNKNOWN),
     r"(?:in|during|from|the) (.+)|自(.+)|(.+)[.。]|(.+年)间|(.+)之间": lambda d: d,
     r"\[(.+)\]|\((.+)\)": lambda d: d,
     r"since (.+)|(.+?) ?(?:[-~to]+ ?(?:present|now)|onwards?|[-~]*至今|以来|起)": algebra.since,
@@ -40,8 +47,10 @@ _AROUND_A_RANGE: dict[str, _Change] = {
     r"(?:\? ?[-~]+|--|until) ?(.+)": lambda date: algebra.between(UNKNOWN, date),
 }
 _AROUND_A_DATE: dict[str, _Change] = {
-    r"(?:before|by|pre|prior to|no later than|<|早于)[- ]?(.+)|(.+?)[以之]?前": algebra.before,
-    r"(?:after|post|no earlier than|>|晚于)[- ]?(.+)|(.+?)[以之]?(?<!前)后": algebra.after,
+    r"(?:before|by|pre|prior to|not? later than|not after|<|早于)[- ]?(.+)|(.+?)[以之]?前"
+    r"|(.+?),? (?:or earlier|or before|at (?:the )?latest)": algebra.before,
+    r"(?:after|post|not? earlier than|not before|>|晚于)[- ]?(.+)|(.+?)[以之]?(?<!前)后"
+    r"|(.+?),? (?:or later|or after|at (?:the )?earliest)": algebra.after,
     r"(.+?) ?(?:\?|\(\?\))|(?:probably|possibly|perhaps|\?) ?(.+)": partial(
         algebra.qualified, mark="?"
     ),
@@ -109,8 +118,10 @@ def named_periods(periods: Periods | None) -> dict[str, Date]:
 
 
 def normal(text: str) -> str:
-    """Folded, with `--` for a long dash, and without the time of day."""
-    return _TIME.sub("", " ".join(fold(text.translate(_DASHES)).split()))
+    """Folded, with Western digits and `--` for a long dash, and without the time of day."""
+    text = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), fold(text.translate(_DASHES)))
+    text = _DASHED_DIGITS.sub(lambda known: known[1].ljust(4, "x"), text)
+    return _TIME.sub("", " ".join(text.split()))
 
 
 def read(wording: str, conventions: Conventions) -> Date:
@@ -209,6 +220,8 @@ class _Reader:
                 if _within(inner, outer):
                     return replace(inner, period=inner.period or outer.period)
             raise DateError("holds two dates that disagree. Keep one, or join them with 'or'.")
+        if _OTHER_CALENDAR.fullmatch(match[2]):
+            raise DateError("counts in another calendar. Give the common year.")
         return None if re.search(r"\d", match[2]) else date
 
 

@@ -128,6 +128,17 @@ def _decade(match: re.Match[str], conventions: Conventions) -> Date:
     return _years_from(conventions.year(match["year"]), length)
 
 
+@_form(r"(?:1\d|20)(?:\d[_xu]|\?\?|__|xx|uu)")
+def _unknown_digits(match: re.Match[str], _: Conventions) -> Date:
+    length = 10 if match[0][2].isdigit() else 100
+    return _years_from(int(match[0].rstrip("?_xu")) * length, length)
+
+
+@_form(r"((?:1\d|20)\d)\?")
+def _doubtful_digit(match: re.Match[str], _: Conventions) -> Date:
+    raise DateError(f'may be a decade or an early year. Write "{match[1]}0s" or "AD {match[0]}".')
+
+
 @_form(rf"(?:(?P<century>{NUMBER})世纪)?(?P<year>{NUMBER})年代")
 def _chinese_decade(match: re.Match[str], conventions: Conventions) -> Date | None:
     start = number(match["year"])
