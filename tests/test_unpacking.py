@@ -29,6 +29,8 @@ def write(tmp_path):
     [
         *((CHINESE, e) for e in ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "gb18030"]),
         ("名稱,地址\n臺北孔廟,大同區大龍街\n龍山寺,萬華區廣州街\n", "big5"),
+        ("명칭,주소\n숭례문,서울특별시 중구\n경복궁,서울특별시 종로구\n", "cp949"),
+        ("名称,所在地\n浅草寺の五重塔,東京都台東区\nニコライ堂,東京都千代田区\n", "cp932"),
         (WESTERN, "cp1252"),
         pytest.param("a,b\n" * 100_000 + WESTERN, "cp1252", id="late accent"),
         ("a\n\x01\n", "utf-8"),
@@ -36,6 +38,11 @@ def write(tmp_path):
 )
 def test_text_is_read_in_any_common_encoding(write, text, encoding):
     assert read_text(write(text.encode(encoding))) == text
+
+
+def test_a_guessed_encoding_is_shown_with_what_it_gives(write, caplog):
+    read_text(write(WESTERN.encode("cp1252")))
+    assert 'is read as cp1252, which gives "é Müller"' in caplog.text
 
 
 def test_another_encoding_can_be_named(write):

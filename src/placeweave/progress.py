@@ -82,7 +82,8 @@ def quietly() -> AbstractContextManager[None]:
 
 @contextmanager
 def _filtering(shows: Callable[[logging.LogRecord], bool]) -> Iterator[None]:
-    log.addFilter(shows)
+    """The innermost block sees a message first."""
+    log.filters.insert(0, shows)
     try:
         yield
     finally:

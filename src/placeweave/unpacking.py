@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import re
 import zipfile
 import zlib
 from codecs import BOM_UTF8
@@ -14,6 +15,7 @@ from typing import Any, BinaryIO
 
 from placeweave.errors import InputError
 from placeweave.progress import log
+from placeweave.text import printable
 
 MAX_BYTES = 4 << 30
 MAX_EXPANSION = 500
@@ -21,7 +23,9 @@ MAX_EXPANSION = 500
 FREE_BYTES = 128 << 20
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
-_LEGACY = ("gb18030", "big5hkscs", "cp1252")
+# With any second one-byte encoding among these, Western text is often taken for it.
+_LEGACY = ("gb18030", "big5hkscs", "cp932", "cp949", "cp1252")
+_BEYOND_ASCII = re.compile(rb"[\x80-\xff][^\n\r\t,;]{0,30}")
 _CHUNK = 16 << 20
 _WATCHED_CHUNK = 1 << 20
 
@@ -41,7 +45,7 @@ COMPRESSIONS: dict[str, Callable[[BinaryIO], Any]] = {
 
 
 def read_text(path: Path, *, encoding: str | None = None) -> str:
-    """A text file, compressed or not, in UTF-8, UTF-16, GB18030, Big5 or Windows-1252."""
+    """A text file, compressed or not, in Unicode or a Western or East Asian encoding."""
     data = read_bytes(path)
     return decode(data, encoding or detect_encoding(data, path.name), path.name)
 
@@ -72,8 +76,11 @@ def detect_encoding(data: bytes, name: str) -> str:
         data, max_bytes=len(data) + 1, include_encodings=_UNICODE + _LEGACY, compat_names=False
     )
     encoding = found["encoding"] or "utf-8"
-    if encoding in _LEGACY:
-        log.info("%s is read as %s. If its text looks wrong, save it as UTF-8.", name, encoding)
+    if encoding in _LEGACY and (sample := _BEYOND_ASCII.search(data)):
+        log.warning(
+            '%s is read as %s, which gives "%s". If wrong, save it as UTF-8 or set encoding.',
+            *(name, encoding, printable(sample[0].decode(encoding, "ignore"))),
+        )
     return encoding
 
 

@@ -95,6 +95,9 @@ def test_a_cell_that_equals_an_expected_name_is_not_the_header(write):
 def test_only_plain_footers_are_left_out(write):
     rows = "name;visits\nMill;1,5\nHall;2\n"
     assert len(read_table(write(rows + "Total;3,5\n\nSource: the city\n"))) == 2
+    assert len(read_table(write(rows + "Total;3,5\nPartly rebuilt\nSource: the city\n"))) == 2
+    assert len(read_table(write(rows + "Subtotal;3,5\nGate;1\nTotal;4,5\n"))) == 3
+    assert len(read_table(write(rows + "Gate\nTotal: 3 buildings\n* Rebuilt\n"))) == 3
     assert len(read_table(write(rows + "Total;9\n"))) == 3
     assert len(read_table(write(rows + "\nSource Books\n"))) == 3
 

@@ -21,6 +21,22 @@ def test_points_in_any_notation(load, cells, crs):
     assert (point.x, point.y) == pytest.approx((-73.985, 40.75), abs=1e-4)
 
 
+def test_a_grid_whose_x_is_the_northing_is_refused_unless_an_area_says_so(load):
+    warsaw = "X,Y\n5790200,7501050\n"
+    with pytest.raises(InputError, match="look swapped"):
+        load(warsaw, x="X", y="Y", crs=2178)
+    table = load(warsaw, x="Y", y="X", crs=2178)
+    assert table.geometries[0].x == pytest.approx(21.015, abs=1e-3)
+    assert locate(table, x="X", y="Y", crs="EPSG:2178", area=(-15, 63, -14, 64))[0].x < 0
+
+
+def test_only_an_edge_across_the_antimeridian_is_refused(load):
+    islands = "MULTILINESTRING ((179 1, 179.5 1), (-179 1, -179.5 1))"
+    assert load(f"id;shape\n1;{islands}\n", wkt="shape").geometries[0].length == 1
+    with pytest.raises(InputError, match="row 2: its geometry crosses the 180th"):
+        load("id;shape\n1;LINESTRING (179.9 1, -179.9 1)\n", wkt="shape")
+
+
 def test_rows_without_a_position_are_kept_and_named(load, caplog):
     table = load("id,x,y\n1,,\n2,0,0\n3,5,\n4,0,51.5\n", x="x", y="y")
     assert [point and point.wkt for point in table.geometries] == [None] * 3 + ["POINT (0 51.5)"]

@@ -2,10 +2,14 @@ from datetime import date, datetime
 from functools import partial
 
 import openpyxl
+import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from placeweave.errors import InputError
 from placeweave.sources import ROW, read_table
+from placeweave.sources.worksheets import Layout
 from tests.workbooks import save_workbook
 
 
@@ -26,6 +30,8 @@ def test_cells_read_as_they_show(workbook):
         "1.500000": "1.500000",
         "NA": "NA",
         date(1965, 10, 14): "1965-10-14",
+        date(1824, 2, 11): "1824-02-11",
+        "1824-02-11 00:00:00": "1824-02-11",
         datetime(2012, 1, 11, 9, 38): "2012-01-11T09:38:00",
     }
     table = read_table(workbook(Sites=[["value"], *([cell] for cell in shown)]))
@@ -38,6 +44,31 @@ def test_rows_keep_their_numbers_below_titles_and_gaps(workbook):
     assert table.frame.rows() == [("Mill", "1805", 6), ("Hall", "c. 1890", 8)]
     assert table.positions == {"Name": 2, "Built": 3}
     assert table.where(8, "Built") == 'sites.xlsx, sheet "Sites", row 8, column "Built"'
+
+
+def test_a_merged_cell_holds_for_each_of_its_filled_rows(workbook):
+    rows = [
+        [None, "id", "Position"],
+        [None, None, "lon", "lat"],
+        [None, 7, 1, 2],
+        [None, None, 3, 4],
+    ]
+    book = openpyxl.load_workbook(path := workbook(Sites=[*rows, [], [None, None, 5, 6]]))
+    for cells in ("B1:B2", "C1:D1", "B3:B5", "F1:F9"):
+        book.active.merge_cells(cells)
+    book.save(path)
+    table = read_table(path)
+    assert table.columns == ["id", "lon", "lat"]
+    assert table.frame.rows() == [("7", "1", "2", 3), ("7", "3", "4", 4), (None, "5", "6", 6)]
+
+
+def test_hidden_rows_and_columns_are_read_and_known(workbook, caplog):
+    book = openpyxl.load_workbook(path := workbook(Sites=[["name", "owner"], ["a", 1], ["b", 2]]))
+    book.active.row_dimensions[3].hidden = book.active.column_dimensions["B"].hidden = True
+    book.save(path)
+    table = read_table(path)
+    assert (len(table), table.hidden) == (2, {"owner"})
+    assert "1 row has been read, although hidden (3)" in caplog.text
 
 
 def test_the_sheet_is_chosen_by_name_number_or_columns(workbook, caplog):
@@ -69,3 +100,16 @@ def test_a_real_workbook_with_six_rows_of_notes(shared):
     assert (len(table), table.frame[ROW][0]) == (17009, 9)
     assert table.frame["SALE DATE"].str.contains(r"^2023-\d\d-\d\d$").all()
     assert table.integers("sale price").max() > 100_000_000
+
+
+@given(st.lists(st.tuples(st.integers(1, 3), st.booleans()), min_size=1, max_size=8))
+def test_merged_cells_are_filled_down_and_no_others(runs):
+    column, expected, merged = [], [], []
+    for number, (length, is_merged) in enumerate(runs):
+        if is_merged:
+            merged.append((len(column) + 1, len(column) + length))
+        column += [str(number), *[None] * (length - 1)]
+        expected += [str(number), *[str(number) if is_merged else None] * (length - 1)]
+    layout = Layout({1: merged[::-1]} if merged else {}, [], [])
+    cells = pl.DataFrame({"a": column}).with_columns(b=pl.lit("x"))
+    assert layout.filled_down(cells)["a"].to_list() == expected

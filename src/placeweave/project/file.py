@@ -32,7 +32,9 @@ class AreaSettings(Settings):
         if self.bounds:
             west, south, east, north = self.bounds
             if not (-180 <= west < east <= 180 and -90 <= south < north <= 90):
-                raise ValueError("bounds are [west, south, east, north], in degrees")
+                raise ValueError(
+                    "bounds are [west, south, east, north], in degrees and not across 180°"
+                )
         return self
 
 

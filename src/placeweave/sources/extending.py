@@ -4,17 +4,16 @@ A library that loads and saves a workbook drops what it does not model, such as 
 last results of formulas. So the one worksheet's XML is edited, and every other part is copied.
 """
 
-import posixpath
 import re
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
-from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
 from openpyxl.utils import column_index_from_string, get_column_letter
 
 from placeweave.files import replacing
+from placeweave.sources.worksheets import sheet_part
 from placeweave.sources.writing import MAX_CELL_CHARACTERS, workbook_text
 from placeweave.unpacking import open_zip
 
@@ -38,7 +37,7 @@ class Worksheet:
     def __init__(self, path: Path, name: str) -> None:
         self._path = path
         with open_zip(path) as archive:
-            self._part = _part(archive, name)
+            self._part = sheet_part(archive, name)
             self._xml = archive.read(self._part).decode()
 
     def width(self) -> int:
@@ -74,16 +73,6 @@ class Worksheet:
         ):
             for name in old.namelist():
                 new.writestr(name, xml if name == self._part else old.read(name))
-
-
-def _part(archive: zipfile.ZipFile, sheet: str) -> str:
-    """Where in the archive a named sheet is."""
-    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
-    entry = next(entry for entry in sheets if entry.get("name") == sheet)
-    link = next(value for key, value in entry.items() if key.endswith("}id"))
-    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    target = next(entry.attrib["Target"] for entry in links if entry.get("Id") == link)
-    return posixpath.normpath(posixpath.join("/xl", target)).lstrip("/")
 
 
 def _cells(row: str) -> dict[int, str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import repeat
 
 import numpy as np
 import polars as pl
@@ -9,20 +10,24 @@ from numpy.typing import NDArray
 
 from placeweave.arrays import Bounds, Coordinates, Flags, Geometries
 from placeweave.errors import InputError
-from placeweave.progress import log
 from placeweave.sources.table import ROW, Table, header_key
-from placeweave.spatial.datums import CRS84, in_degrees, to_crs84
+from placeweave.spatial.datums import CRS84, area_of_use, in_degrees, to_crs84
 from placeweave.spatial.nesting import MAX_COLLECTIONS, TOO_NESTED
 
 _LONGITUDE_NAMES = frozenset({"lon", "lng", "long", "longitude", "经度", "經度"})
 _LATITUDE_NAMES = frozenset({"lat", "latitude", "纬度", "緯度"})
 
 _GLOBE = (-180, -90, 180, 90)
+_FAR_EAST = 170
 _SEXAGESIMAL = (
     r"^(?<before>[NSEW-])?\s*(?<degrees>[0-9]+(?:[.,][0-9]+)?)\s*[°º度]?\s*"
     r"(?:(?<minutes>[0-5]?[0-9](?:[.,][0-9]+)?)\s*['′’分]\s*)?"
     r"""(?:(?<seconds>[0-5]?[0-9](?:[.,][0-9]+)?)\s*(?:["″”秒]|'')\s*)?(?<after>[NSEW])?$"""
 )
+
+
+class SwappedError(InputError):
+    """The columns of x and y are each other's."""
 
 
 def locate(
@@ -37,6 +42,7 @@ def locate(
     """Geometries from the columns named, else the table's own. A row without one has None.
 
     Given the study `area` in CRS84, positions that would lie in it if swapped are reported.
+    Without one, columns in a projected system are held to where that system is used.
     """
     import shapely
 
@@ -45,6 +51,8 @@ def locate(
         rows = np.flatnonzero(~np.isnan(coordinates).any(axis=1))
         points = np.full(len(table), None)
         points[rows] = shapely.points(_to_crs84(table, coordinates[rows], rows, crs, area))
+        if crs and not area:
+            _check_order(table, coordinates[rows], crs)
         return points
 
     shapes = _parse_wkt(table, table.column(wkt)) if wkt else table.geometries.copy()
@@ -53,7 +61,9 @@ def locate(
     coordinates, rows = shapely.get_coordinates(shapes, return_index=True)
     coordinates = _to_crs84(table, coordinates, rows, crs or (None if wkt else table.crs), area)
     # Coordinates without a height flatten the geometries that take them.
-    return _repair(table, shapely.set_coordinates(shapes, coordinates))
+    shapes = shapely.set_coordinates(shapes, coordinates)
+    _check_sides(table, shapes)
+    return _repair(table, shapes)
 
 
 def _coordinates(table: Table, x: str, y: str) -> Coordinates:
@@ -61,7 +71,7 @@ def _coordinates(table: Table, x: str, y: str) -> Coordinates:
     named_backwards = header_key(x) in _LATITUDE_NAMES and header_key(y) in _LONGITUDE_NAMES
     if named_backwards and not (abs(coordinates[:, 0]) > 90).any():
         raise InputError(f'{table.name}: x is the longitude. Set x = "{y}" and y = "{x}".')
-    _report(table, np.isnan(coordinates).sum(axis=1) == 1, "only one coordinate, so no position")
+    table.report(np.isnan(coordinates).sum(axis=1) == 1, "only one coordinate, so no position")
     coordinates[_placeholders(table, (coordinates == 0).all(axis=1))] = np.nan
     return coordinates
 
@@ -101,7 +111,7 @@ def _parse_wkt(table: Table, column: str) -> Geometries:
 
 
 def _placeholders(table: Table, at_origin: Flags) -> Flags:
-    _report(table, at_origin, "the coordinates 0, 0, taken as no position")
+    table.report(at_origin, "the coordinates 0, 0, taken as no position")
     return at_origin
 
 
@@ -147,8 +157,37 @@ def _to_crs84(
         swapped[outside] = _inside(to_crs84(coordinates[outside, ::-1], crs or CRS84), area)
         if swapped.sum() > (~outside).sum():
             raise fault(swapped, "look swapped: the other way round they lie in the area.")
-        _report(table, np.isin(range(len(table)), rows[swapped]), "x and y that look swapped")
+        table.report(np.isin(range(len(table)), rows[swapped]), "x and y that look swapped")
     return converted
+
+
+def _check_order(table: Table, coordinates: Coordinates, crs: str) -> None:
+    """Many national grids call the northing X."""
+    if not (len(coordinates) and (used := area_of_use(crs))):
+        return
+    x, y = np.median(coordinates, axis=0)
+    as_given, swapped = _inside(to_crs84(np.array([[x, y], [y, x]]), crs), used)
+    if swapped and not as_given:
+        raise SwappedError(
+            f"{table.name}: x = {x:.10g}, y = {y:.10g} look swapped: only the other way round do "
+            "they lie where their crs is used. x is the easting. If they are right, set an [area]."
+        )
+
+
+def _check_sides(table: Table, shapes: Geometries) -> None:
+    """In degrees, an edge across the 180th meridian would run the other way round the Earth."""
+    import shapely
+
+    def crosses(part: shapely.Geometry) -> bool:
+        x = shapely.get_coordinates(part)[:, 0]
+        return len(x) > 1 and bool(abs(x).min() > _FAR_EAST and 180 < np.ptp(x) < 360)
+
+    west, _, east, _ = shapely.bounds(shapes).T
+    is_across = east - west > 180
+    is_across[is_across] = [any(map(crosses, shapely.get_parts(it))) for it in shapes[is_across]]
+    if is_across.any():
+        problem = "its geometry crosses the 180th meridian. Cut it there."
+        raise table.error_at(None, table.frame.filter(is_across), repeat(problem))
 
 
 def _inside(coordinates: Coordinates, bounds: Bounds) -> Flags:
@@ -162,17 +201,9 @@ def _repair(table: Table, shapes: Geometries) -> Geometries:
     import shapely
 
     invalid = ~shapely.is_valid(shapes) & ~shapely.is_missing(shapes)
-    _report(table, invalid, "an invalid outline, now repaired")
+    table.report(invalid, "an invalid outline, now repaired")
     shapes[invalid] = shapely.make_valid(shapes[invalid], method="structure", keep_collapsed=True)
     return shapes
-
-
-def _report(table: Table, affected: Flags, what: str) -> None:
-    rows = table.frame[ROW].filter(affected)
-    if len(rows):
-        shown = ", ".join(map(str, rows.head(5))) + (", ..." if len(rows) > 5 else "")
-        count = f"1 {table.unit} has" if len(rows) == 1 else f"{len(rows):,} {table.unit}s have"
-        log.warning("%s: %s %s (%s).", table.name, count, what, shown)
 
 
 @contextmanager

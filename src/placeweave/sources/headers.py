@@ -13,6 +13,7 @@ from placeweave.errors import InputError
 from placeweave.progress import log
 from placeweave.sources import numerals
 from placeweave.sources.table import ROW, Table, header_key, numbered
+from placeweave.text import counted
 
 SEARCHED_ROWS = 100
 
@@ -20,7 +21,10 @@ _TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|合\s*[计計]|[总總]\s*
 _FOOTNOTE = re.compile(
     r"(?i)((data )?sources?|notes?|quelle|(数据|资料)?来源|备?注|说明)\s*[:：]"
     r"|(generated|exported|printed) (on|at|by|from)\b|©|```|\(\d+ rows?\)$"
+    r"|[*†‡]+ |((grand )?total|[合总]计)\s*[:：]\s*\d"
 )
+_SUBTOTALS = ("Subtotal", "Sub-total", "Sub total", "SUBTOTAL", "subtotal", "小计", "小計")
+_LONGEST_FOOTER = 50
 
 Row = Sequence[str | None]
 
@@ -75,7 +79,7 @@ def below_header(cells: pl.DataFrame, header: int, name: str) -> Table:
     empty = pl.all_horizontal(pl.col(used).is_null())
     repeat = pl.all_horizontal(pl.col(c).eq_missing(title) for c, title in named.items())
     body = body.filter(~(empty | repeat) if len(named) > 1 else ~empty)
-    body = _without_footer(body, name) if len(used) > 1 else body
+    body = _without_footer(_without_subtotals(body, name), name) if len(used) > 1 else body
 
     positions = {column: position for position, column in enumerate(titles, 1)}
     spelled = distinct([" ".join(named.get(c, f"column {positions[c]}").split()) for c in used])
@@ -89,17 +93,29 @@ def below_header(cells: pl.DataFrame, header: int, name: str) -> Table:
     )
 
 
+def _without_subtotals(body: pl.DataFrame, name: str) -> pl.DataFrame:
+    is_subtotal = body.select(pl.coalesce(pl.exclude(ROW)).is_in(_SUBTOTALS)).to_series()
+    if not is_subtotal.any():
+        return body
+    log.info("%s: left out %s.", name, counted(int(is_subtotal.sum()), "subtotal"))
+    return body.filter(~is_subtotal)
+
+
 def _without_footer(body: pl.DataFrame, name: str) -> pl.DataFrame:
-    """Without the closing rows that are plainly notes, or that add up the rows above."""
-    while body.height > 1:
-        *cells, row = body.row(-1)
+    """Without a closing note or a row that adds up those above, and the lone cells below it."""
+    footer = None
+    for at in range(1, body.height)[: -_LONGEST_FOOTER - 1 : -1]:
+        *cells, row = body.row(at)
         label, *rest = filter(None, cells)
-        above = body.drop(ROW).head(-1)
-        if not (_FOOTNOTE.match(label) if not rest else _is_total(label, cells, above)):
+        if _is_total(label, cells, body.drop(ROW).head(at)) if rest else _FOOTNOTE.match(label):
+            footer = at, row, label
+        elif rest:
             break
-        log.info('%s: row %d ("%s") is taken for a footer.', name, row, label[:40])
-        body = body.head(-1)
-    return body
+    if not footer:
+        return body
+    at, row, label = footer
+    log.info('%s: from row %d ("%s") on is taken for a footer.', name, row, label[:40])
+    return body.head(at)
 
 
 def _is_total(label: str, cells: Row, above: pl.DataFrame) -> bool:

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 
 from placeweave.arrays import Geometries
 from placeweave.errors import InputError, listing, suggestion
+from placeweave.progress import log
 from placeweave.sources import numerals
-from placeweave.text import printable
+from placeweave.text import counted, printable
 
 ROW = "__row__"
 """The column of row numbers, as a spreadsheet shows them."""
@@ -51,6 +52,8 @@ class Table:
     header_row: int | None = None
     positions: Mapping[str, int] = field(default_factory=dict)
     """Where each column of a text file or sheet stands in `grid`, counted from 1."""
+    hidden: frozenset[str] = frozenset()
+    """The columns that a sheet hides."""
     grid: pl.DataFrame | None = None
     """Every cell of a text file or sheet, untrimmed. `load` does not keep it."""
 
@@ -144,6 +147,15 @@ class Table:
         cells = self.frame.filter(faulty)
         problems = (f'"{_shorten(cell or "")}" {problem}.' for cell in cells[column])
         return self.error_at(column, cells, problems, advice)
+
+    def report(self, affected: pl.Series | NDArray[np.bool_], what: str) -> None:
+        """Warn that some rows have something."""
+        if count := len(rows := self.frame[ROW].filter(affected)):
+            shown = ", ".join(map(str, rows.head(5))) + (", ..." if count > 5 else "")
+            verb = "has" if count == 1 else "have"
+            log.warning(
+                "%s: %s %s %s (%s).", self.name, counted(count, self.unit), verb, what, shown
+            )
 
     def _refuse_unread(self, column: str, read: pl.Series, problem: str) -> None:
         if (faulty := self.frame[column].is_not_null() & ~read.fill_null(False)).any():

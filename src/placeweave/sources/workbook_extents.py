@@ -7,6 +7,7 @@ from struct import unpack
 from zipfile import ZipFile, ZipInfo
 
 from placeweave.errors import InputError
+from placeweave.sources.worksheets import column_number
 from placeweave.unpacking import check_size, open_zip
 
 MAX_SHEET_CELLS = 100_000_000
@@ -88,7 +89,7 @@ def _binary_records(sheet: bytes) -> Iterator[tuple[int, bytes]]:
 
 
 def _area(column: bytes, row: bytes | int) -> int:
-    return int(row) * sum((letter - 64) * 26**place for place, letter in enumerate(column[::-1]))
+    return int(row) * column_number(column)
 
 
 def _shared_bytes(archive: ZipFile, sheets: Sequence[ZipInfo]) -> int:

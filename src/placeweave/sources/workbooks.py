@@ -4,6 +4,7 @@ import zipfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
 import fastexcel
@@ -13,10 +14,12 @@ from placeweave.errors import InputError, suggestion
 from placeweave.progress import log
 from placeweave.sources import headers
 from placeweave.sources.options import Options
-from placeweave.sources.table import Table
+from placeweave.sources.table import ROW, Table
 from placeweave.sources.workbook_extents import TOO_MANY_CELLS, check_workbook
+from placeweave.sources.worksheets import Layout
 
 _DIGITS_IN_EXCEL = 15
+_BEFORE_1900 = r"^(?:0\d|1[0-8])\d\d-\d\d-\d\d \d\d:"
 _MAYBE_CUT = r"^-?(?:[0-9]+\.[0-9]{5,9}|0)$"
 
 
@@ -43,8 +46,12 @@ def read_workbook(path: Path, options: Options, expect: Collection[str]) -> Tabl
         log.warning(
             '%s: reading sheet "%s", and not %s. Set sheet to choose.', path.name, sheet, others
         )
+    layout = Layout.read(path, sheet)
+    filled[sheet] = layout.filled_down(filled[sheet])
     table = headers.below_header(filled[sheet], header(sheet), f'{path.name}, sheet "{sheet}"')
-    return replace(table, sheet=sheet)
+    table.report(table.frame[ROW].is_in(layout.hidden_rows), "been read, although hidden")
+    hidden = frozenset(column for column, at in table.positions.items() if layout.hides(at))
+    return replace(table, sheet=sheet, hidden=hidden)
 
 
 def list_sheets(path: Path) -> list[str]:
@@ -88,6 +95,10 @@ def _cells(book: fastexcel.ExcelReader, name: str, even_hidden: bool) -> pl.Data
     if any(cells.str.contains(_MAYBE_CUT).any() for cells in texts):
         floats = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="float").to_polars()
         texts = pl.DataFrame(map(_with_all_digits, texts, floats))
+    # It also makes up for Excel's 29 February 1900 in the negative counts of days, which lack it.
+    if any(cells.str.contains(_BEFORE_1900).any() for cells in texts):
+        times = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="datetime").to_polars()
+        texts = pl.DataFrame(map(_a_day_earlier, texts, times))
     # fastexcel starts at the first column that holds something.
     skipped = sheet.selected_columns[0].absolute_index if texts.width else 0
     blanks = [pl.lit(None, pl.String).alias(str(position)) for position in range(skipped)]
@@ -105,3 +116,10 @@ def _with_all_digits(texts: pl.Series, floats: pl.Series) -> pl.Series:
     cut = is_cut.arg_true()
     digits = [f"{number:.{_DIGITS_IN_EXCEL}g}" for number in floats[cut]]
     return texts.scatter(cut, pl.Series(digits, dtype=pl.String))
+
+
+def _a_day_earlier(texts: pl.Series, times: pl.Series) -> pl.Series:
+    """A time with no date falls on the last day of 1899, and is left as it is."""
+    is_late = texts.str.contains(_BEFORE_1900) & (times < datetime(1899, 12, 31))
+    earlier = times.dt.offset_by("-1d").dt.to_string("%F %T")
+    return earlier.zip_with(is_late.fill_null(False), texts)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from placeweave.arrays import Coordinates
+from placeweave.arrays import Bounds, Coordinates
 from placeweave.errors import InputError
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ _KRASOVSKY_RADIUS = 6378245.0
 _KRASOVSKY_ECCENTRICITY_SQUARED = 0.00669342162296594323
 _CHINA = ((72.004, 0.8293), (137.8347, 55.8271))
 _ITERATIONS = 5
+_LEEWAY = 1.5
 
 
 def to_crs84(coordinates: Coordinates, crs: str) -> Coordinates:
@@ -52,6 +53,14 @@ def in_degrees(crs: str) -> bool:
     return _code(crs) in {"OGCCRS84", "CRS84", "GCJ02", "BD09", "BD09LL"} or (
         _parse(crs).is_geographic
     )
+
+
+def area_of_use(crs: str) -> Bounds | None:
+    """Where a projected system is meant for, and somewhat beyond, as data often goes."""
+    if in_degrees(crs) or not (area := _parse(crs).area_of_use):
+        return None
+    west, south, east, north = area.bounds
+    return west - _LEEWAY, south - _LEEWAY, east + _LEEWAY, north + _LEEWAY
 
 
 def wgs84_to_gcj02(coordinates: Coordinates) -> Coordinates:
