@@ -1,6 +1,11 @@
+import openpyxl
 import pytest
 
+from placeweave.project import Project
 from placeweave.workflows.build import build
+from placeweave.workflows.init import init
+from tests.projects import Town
+from tests.workbooks import save_workbook
 
 SQUARE = '"POLYGON (({0} 51.5, {1} 51.5, {1} 51.501, {0} 51.501, {0} 51.5))"'
 WEST, EAST = SQUARE.format(-0.102, -0.101), SQUARE.format(-0.101, -0.1)
@@ -135,3 +140,38 @@ def test_a_raster_becomes_an_indicator_for_morph(start, tmp_path):
         ("heat-2020-2", "Heat 2020.tiff"),
     ]
     assert (tmp_path / "city/data/Heat 2020.tif").exists()
+
+
+def test_namesakes_are_told_apart_by_address_and_nobody_is_no_architect(start, tmp_path):
+    rows = 'Cottage,1 Quay St,Unknown; Jo Roe\nCottage,9 Hill Rd,"Al Poe\nBo Ek"\n'
+    start({"buildings.csv": f"name,address,architect\n{rows}"})
+    town = Town(build(tmp_path / "city"))
+    assert len(town("?a a pw:HistoricBuilding")) == 2
+    assert town("[] pw:architect/rdfs:label ?a") == ["Al Poe", "Bo Ek", "Jo Roe"]
+
+
+def test_what_a_sheet_hides_or_may_not_mean_is_left_to_check(tmp_path):
+    rows = [[n, f"Hall {n}", 1900, "Jo Roe"] for n in range(12)]
+    rows = [
+        ["id", "name", "built", "owner"],
+        [None, "Old Town"],
+        *rows,
+        [3, "Hall 3", 1800, "Al Poe"],
+    ]
+    book = openpyxl.load_workbook(path := save_workbook(tmp_path / "heritage.xlsx", Sheet=rows))
+    book.active.column_dimensions["D"].hidden = book.active.row_dimensions[4].hidden = True
+    book.save(path)
+    (source,) = init(tmp_path / "city", [path])
+    assert "owner" not in Project.open(tmp_path / "city").settings.sources[source.name].columns
+    for words in ("although hidden (4)", "not used: owner", "from row 2 on", "hall-3"):
+        assert words in " ".join(source.doubts)
+
+
+def test_the_axes_follow_the_area_of_a_national_grid(start):
+    source = start({"a.csv": "name,X,Y\nCastle,5790200,7501050\n"}, crs="EPSG:2178").sources["a"]
+    assert (source.x, source.y) == ("Y", "X")
+
+
+def test_an_id_may_repeat_with_its_name(start):
+    rows = "id,name,architect\n1,Hall,Jo Roe\n1,Hall,Al Poe\n2,Gate,Bo Ek\n"
+    assert columns(start({"buildings.csv": rows}).sources["buildings"])["id"] == ["id"]

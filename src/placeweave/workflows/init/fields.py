@@ -12,9 +12,10 @@ from placeweave.workflows.init.proposal import IRI, NUMBER, Proposal
 
 _ITEM = r"^Q\d+$"
 _NOBODY = (
-    r"(?i)^(unknown|not determined|not known|none|anonymous|n/?a|\?+|不详|不詳|未知|佚名|无|無)$"
+    r"(?i:unknown|not determined|not known|none|anonymous|n/?a|\?+|不详|不詳|未知|佚名|无|無"
+    "|inconnu|unbekannt|onbekend|desconocido|desconhecido|ignoto|nieznany|okänd|tuntematon)"
 )
-_SEPARATORS = ";；|、"
+_SEPARATORS = ";；|、\n"
 _CHAIN = 5
 
 
@@ -99,9 +100,16 @@ def _iri(proposal: Proposal, column: str) -> str | None:
 
 def _references(proposal: Proposal, column: str) -> Any:
     values = proposal.values(column)
-    if len(nobodies := values.filter(values.str.contains(_NOBODY)).unique().sort()):
+    if len(nobodies := values.filter(values.str.contains(f"^{_NOBODY}$")).unique().sort()):
         proposal.add("replace", {"column": column, "values": dict.fromkeys(nobodies, "")})
     marks = "".join(mark for mark in _SEPARATORS if values.str.contains(mark, literal=True).any())
+    among = rf"(?:^|[{marks}])\s*{_NOBODY}\s*(?:[{marks}]|$)"
+    if marks and values.filter(values.str.contains(f"[{marks}]")).str.contains(among).any():
+        proposal.add("replace", {"column": column, "pattern": among, "by": marks[0]})
+    if "\n" in marks:
+        proposal.doubts.append(
+            f'Each line in a cell of "{column}" is taken for a value of its own.'
+        )
     if marks and column not in proposal.table.lists:
         return {"column": column, "split": marks if marks == ";" else f"[{marks}]"}
     return column

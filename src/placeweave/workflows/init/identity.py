@@ -95,7 +95,10 @@ def choose_id(proposal: Proposal) -> None:
         column
         for column in dict.fromkeys(words.matching(table.columns, "id") + iris + last_resort)
         if len(proposal.values(column)) == len(table)
-        and proposal.values(column).n_unique() >= _DISTINCT_KEYS * records
+        and (
+            proposal.values(column).n_unique() >= _DISTINCT_KEYS * records
+            or _goes_with_name(proposal, column)
+        )
         and column not in table.joined
     ]
     if columns:
@@ -104,11 +107,35 @@ def choose_id(proposal: Proposal) -> None:
         if proposal.share(key, IRI) == 1:
             key = proposal.derive("key", f"{{{key}}}", without=r"^.*[/#]\b|/$")
         proposal.columns["id"] = key
+    elif not KINDS[proposal.kind or ""].by_name:
+        _tell_apart_by_address(proposal)
     identities = _keys(proposal)
     # A row that has no position joins its namesake.
     is_partial = identities.select(pl.last().is_null() & pl.first().is_duplicated()).to_series()
-    if (identities.is_duplicated() | is_partial).any():
+    if (is_shared := identities.is_duplicated() | is_partial).any():
         proposal.set("duplicates", "merge", "Rows that share a key become one record")
+        proposal.doubts.append(
+            f'Rows that share a key, such as "{identities.filter(is_shared).item(0, 0)}", become '
+            "one record. The build lists those that disagree: correct any that are not one thing."
+        )
+
+
+def _goes_with_name(proposal: Proposal, column: str) -> bool:
+    """A record may take several rows, such as one for each of its architects."""
+    if not (words.is_whole(column, "id") and (names := proposal.headers("name"))):
+        return False
+    pairs = proposal.table.frame.select(id=column, name=names[0]).unique()
+    return bool(pairs["id"].is_unique().all())
+
+
+def _tell_apart_by_address(proposal: Proposal) -> None:
+    """Namesakes that have neither an id nor a position."""
+    columns = [*proposal.headers("name")[:1], *proposal.headers("address")[:1]]
+    if len(columns) == 2 and proposal.geometries is None:
+        name, address = columns
+        cells = proposal.table.frame.select(columns)
+        if not cells[name].has_nulls() and cells.drop_nulls().unique()[name].is_duplicated().any():
+            proposal.columns["id"] = proposal.derive("key", f"{{{name}}} {{{address}?}}")
 
 
 def _keys(proposal: Proposal) -> pl.DataFrame:

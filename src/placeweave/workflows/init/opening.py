@@ -50,7 +50,7 @@ def _bounds(located: Sequence[Proposal]) -> list[float]:
     near = corners[((corners >= low - reach) & (corners <= high + reach)).all(axis=1)]
     west_south = np.floor(100 * near.min(axis=0) - 0.1) / 100
     east_north = np.ceil(100 * near.max(axis=0) + 0.1) / 100
-    return [*west_south.tolist(), *east_north.tolist()]
+    return [float(edge) for edge in np.clip([*west_south, *east_north], -180, 180)]
 
 
 def _cell_size(bounds: list[float]) -> int:

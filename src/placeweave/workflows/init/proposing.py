@@ -4,9 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import polars as pl
+
 from placeweave import sources
+from placeweave.progress import recording_warnings
 from placeweave.project.kinds import KINDS
 from placeweave.sources import osm
+from placeweave.text import counted
 from placeweave.workflows.init import relations
 from placeweave.workflows.init.fields import choose_fields
 from placeweave.workflows.init.kinds import choose_kind
@@ -16,6 +20,7 @@ from placeweave.workflows.init.systems import settle_systems
 
 _NULL_MARKERS = ["NULL", "null", "<Null>", "N/A", "n/a", "#N/A", "NaN", "nan", "\\N", "-", "--"]
 _LONGEST_NAME = 40
+_FULL_ROW = 4
 _OPENSTREETMAP = {
     "publisher": "OpenStreetMap contributors",
     "licence": "https://opendatacommons.org/licenses/odbl/1-0/",
@@ -25,8 +30,12 @@ _OPENSTREETMAP = {
 def read_proposals(path: Path) -> Iterator[Proposal]:
     """A proposal for each sheet or layer of a file that has rows, with its position columns."""
     for options in sources.list_tables(path):
-        proposal = Proposal(path, sources.read_table(path, expect=(), **options), {**options})
-        if len(proposal.table):
+        with recording_warnings() as doubts:
+            table = sources.read_table(path, expect=(), **options)
+        if len(table):
+            proposal = Proposal(path, table, {**options}, doubts=doubts)
+            _leave_hidden(proposal)
+            _doubt_headings(proposal)
             _find_nulls(proposal)
             find_position(proposal)
             yield proposal
@@ -52,7 +61,7 @@ def complete(proposals: list[Proposal], *, crs: str | None, taken: set[str]) -> 
                 proposal.obstacle = f'Name the column of its "{missing[0]}".'
             if {*proposal.path.suffixes} & {*osm.SUFFIXES}:
                 proposal.settings |= _OPENSTREETMAP
-        else:
+        elif not proposal.obstacle:
             proposal.obstacle = f"Say what its rows are: set kind to one of {', '.join(KINDS)}."
     return [each for proposal in proposals for each in _by_region(proposal, proposals, taken)]
 
@@ -68,6 +77,24 @@ def source_name(title: str, taken: set[str]) -> str:
         name = f"{stem or 'source'}-{number}"
     taken.add(name)
     return name
+
+
+def _leave_hidden(proposal: Proposal) -> None:
+    if hidden := [column for column in proposal.unused if column in proposal.table.hidden]:
+        proposal.used.update(hidden)
+        proposal.doubts.append(f"Hidden columns are not used: {', '.join(hidden)}.")
+
+
+def _doubt_headings(proposal: Proposal) -> None:
+    """A row of one cell, among full ones, may head a section."""
+    frame = proposal.table.frame
+    filled = frame.select(pl.sum_horizontal(pl.exclude(sources.ROW).is_not_null())).to_series()
+    lone = frame[sources.ROW].filter(filled == 1)
+    if proposal.table.header_row and len(lone) and (filled >= _FULL_ROW).sum() > len(lone):
+        proposal.doubts.append(
+            f"{counted(len(lone), 'row')} of one cell, from row {lone[0]} on, may be headings or "
+            "notes. If so, drop the rows where another column has present = false."
+        )
 
 
 def _find_nulls(proposal: Proposal) -> None:

@@ -11,7 +11,8 @@ import shapely
 from placeweave import sources
 from placeweave.arrays import Coordinates
 from placeweave.errors import InputError
-from placeweave.spatial.datums import in_degrees, to_crs84, wgs84_to_gcj02
+from placeweave.sources.geometry import SwappedError
+from placeweave.spatial.datums import CRS84, in_degrees, to_crs84, wgs84_to_gcj02
 from placeweave.workflows.init import words
 from placeweave.workflows.init.positions import position_columns, raw_shapes
 from placeweave.workflows.init.projections import plausible_projections
@@ -48,7 +49,8 @@ def settle_systems(proposals: Sequence[Proposal], given: str | None) -> None:
                 _locate(proposal)
             case choices:
                 _ask_for_system(proposal, choices)
-    _settle_datums([p for p in proposals if "crs" not in p.settings and _is_in_china(p)])
+    unsaid = (p for p in proposals if "crs" not in p.settings and in_degrees(p.table.crs or CRS84))
+    _settle_datums(list(filter(_is_in_china, unsaid)))
 
 
 def _ask_for_system(proposal: Proposal, choices: Sequence[tuple[str, str]]) -> None:
@@ -75,7 +77,12 @@ def _locate(proposal: Proposal) -> None:
             **position_columns(proposal),
         )
     except InputError as error:
-        proposal.obstacle = str(error)
+        if isinstance(error, SwappedError) and "x" in (settings := proposal.settings):
+            settings["x"], settings["y"] = settings["y"], settings["x"]
+            proposal.doubts.append(f'"{settings["x"]}" is taken for the easting, to fit the crs.')
+            _locate(proposal)
+        else:
+            proposal.obstacle = str(error)
 
 
 def _centres(shapes: np.ndarray) -> Coordinates:
