@@ -51,6 +51,25 @@ def test_an_own_property_is_read_by_its_range_and_has_to_be_declared(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("datatype", "cells", "values", "faulty"),
+    [
+        ("boolean", ["TRUE", "no"], [False, True], "maybe"),
+        ("date", ["13.02.2020", "1.3.2020"], ["2020-02-13", "2020-03-01"], "1920s"),
+        ("time", ["10:00:00", "11:00:00"], ["10:00:00", "11:00:00"], "noon"),
+    ],
+)
+def test_typed_cells_are_read_as_people_write_them(tmp_path, datatype, cells, values, faulty):
+    def town(*cells):
+        rows = "id,name,Floors,abbot\n1,Lotus,{},\n2,Pine,{},\n".format(*cells)
+        files = {"ontology/own.ttl": ONTOLOGY.replace("integer", datatype), "temples.csv": rows}
+        return built(tmp_path, TEMPLES, files)
+
+    assert town(*cells)("[] <https://example.org/terms/floors> ?a") == values
+    with pytest.raises(InputError, match=f'temples.csv, row 3, column "Floors": "{faulty}" is not'):
+        town(cells[0], faulty)
+
+
+@pytest.mark.parametrize(
     ("constraint", "place"),
     [
         ("sh:path ex:floors ; sh:maxInclusive 9", 'temples.csv, row 3, column "Floors": "40"'),

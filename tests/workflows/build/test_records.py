@@ -46,7 +46,8 @@ def test_disagreeing_rows_can_be_merged_or_dropped(tmp_path, duplicates, others,
     assert town("<site/sites/7> rdfs:label ?a") == ["Mill"]
     assert town("<site/sites/7> skos:altLabel ?a") == others
     assert len(town("<site/sites/7> pw:inRegion ?a")) == regions
-    assert "rows disagree for 1 key" in town.notices
+    assert "Rows disagree for 1 key" in town.notices
+    assert "but disagree on" in town.notices
 
 
 def test_without_ids_iris_come_from_names_and_positions_not_row_order(tmp_path):

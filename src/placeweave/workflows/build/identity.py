@@ -95,7 +95,8 @@ def _settle_repeats(source: Source, table: Table) -> Table:
         raise InputError(f"{listing(_clashes(table, clashing))}\n{advice}")
     outcome = "merged" if source.settings.duplicates == "merge" else "only the first is kept"
     count = clashing[_IRI].n_unique()
-    log.warning("%s: rows disagree for %s: %s.", table.name, counted(count, "key"), outcome)
+    clashes = listing(_clashes(table, clashing), count)
+    log.warning("Rows disagree for %s: %s.\n%s", counted(count, "key"), outcome, clashes)
     if source.settings.duplicates == "first":
         return table.filter(pl.col(_IRI).is_first_distinct())
     return table

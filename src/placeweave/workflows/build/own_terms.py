@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import polars as pl
 
+from placeweave import dates
+from placeweave.datatypes import FORMS
 from placeweave.errors import InputError, suggestion
 from placeweave.mapping.iris import resolved
 from placeweave.ontology import Term
@@ -23,6 +25,9 @@ _NUMBERS = {
     XSD.double: Table.numbers,
     XSD.float: Table.numbers,
 }
+_TRUTHS = dict.fromkeys(("yes", "y", "1", "是"), "true") | dict.fromkeys(
+    ("no", "n", "0", "否"), "false"
+)
 
 
 def targets(source: Source) -> Iterator[str]:
@@ -73,11 +78,33 @@ def _read(
     datatype = min(term.range - _TEXT, default=None)
     if datatype is None:
         return values.with_columns(text="written")
-    typed = values["written"]
+    header = source.header(table, column) or term.iri
+    cells = replace(table, frame=values.select(ROW, pl.col("written").alias(header)))
+    return values.with_columns(
+        typed=_typed(source, cells, header, datatype), datatype=pl.lit(datatype)
+    )
+
+
+def _typed(source: Source, table: Table, header: str, datatype: str) -> pl.Series:
+    """A column's cells as the datatype spells them."""
     if read := _NUMBERS.get(datatype):
-        header = source.header(table, column) or term.iri
-        typed = read(replace(table, frame=values.select(ROW, typed.alias(header))), header)
-    return values.with_columns(typed=typed, datatype=pl.lit(datatype))
+        return read(table, header)
+    name, cells = datatype.removeprefix(XSD.iri), table.frame[header]
+    form = f"^(?:{FORMS.get(name, '(?s).*')})$"
+    if datatype == XSD.boolean:
+        cells = cells.str.to_lowercase().replace(_TRUTHS)
+    elif datatype == XSD.date:
+        order, century = source.settings.date_order, source.settings.date_century
+        days = dates.parse_column(
+            cells.filter(~cells.str.contains(form)), order=order, century=century
+        )
+        if (unread := cells.is_in(list(days.problems))).any():
+            problems = map(days.problems.__getitem__, cells.filter(unread))
+            raise table.error_at(header, table.frame.filter(unread), problems)
+        cells = cells.replace({cell: date.edtf for cell, date in days.dates.items()})
+    if (faulty := ~cells.str.contains(form)).any():
+        raise table.refusal(header, faulty, f"is not an xsd:{name}", "Correct it, or the range.")
+    return cells
 
 
 def _target(source: Source, term: Term) -> str | None:
