@@ -12,8 +12,8 @@ from placeweave.workflows.init.proposal import IRI, NUMBER, Proposal
 
 _ITEM = r"^Q\d+$"
 _NOBODY = (
-    r"(?i:unknown|not determined|not known|none|anonymous|n/?a|\?+|不详|不詳|未知|佚名|无|無"
-    "|inconnu|unbekannt|onbekend|desconocido|desconhecido|ignoto|nieznany|okänd|tuntematon)"
+    r"(?i)^(unknown|not determined|not known|none|anonymous|n/?a|\?+|不详|不詳|未知|佚名|无|無"
+    "|inconnu|unbekannt|onbekend|desconocido|desconhecido|ignoto|nieznany|okänd|tuntematon)$"
 )
 _SEPARATORS = ";；|、\n"
 _CHAIN = 5
@@ -100,12 +100,11 @@ def _iri(proposal: Proposal, column: str) -> str | None:
 
 def _references(proposal: Proposal, column: str) -> Any:
     values = proposal.values(column)
-    if len(nobodies := values.filter(values.str.contains(f"^{_NOBODY}$")).unique().sort()):
+    if len(nobodies := values.filter(values.str.contains(_NOBODY)).unique().sort()):
         proposal.add("replace", {"column": column, "values": dict.fromkeys(nobodies, "")})
     marks = "".join(mark for mark in _SEPARATORS if values.str.contains(mark, literal=True).any())
-    among = rf"(?:^|[{marks}])\s*{_NOBODY}\s*(?:[{marks}]|$)"
-    if marks and values.filter(values.str.contains(f"[{marks}]")).str.contains(among).any():
-        proposal.add("replace", {"column": column, "pattern": among, "by": marks[0]})
+    if marks:
+        _blank_nobodies_among(proposal, column, marks)
     if "\n" in marks:
         proposal.doubts.append(
             f'Each line in a cell of "{column}" is taken for a value of its own.'
@@ -113,6 +112,15 @@ def _references(proposal: Proposal, column: str) -> Any:
     if marks and column not in proposal.table.lists:
         return {"column": column, "split": marks if marks == ";" else f"[{marks}]"}
     return column
+
+
+def _blank_nobodies_among(proposal: Proposal, column: str, marks: str) -> None:
+    """As in "Unknown; Jo Roe"."""
+    lists = proposal.values(column).str.split(f"[{marks}]", literal=False)
+    items = lists.filter(lists.list.len() > 1).explode().str.strip_chars()
+    for nobody in items.filter(items.str.contains(_NOBODY)).unique().sort().str.escape_regex():
+        pattern = rf"(^|[{marks}])\s*{nobody}\s*([{marks}]|$)"
+        proposal.add("replace", {"column": column, "pattern": pattern, "by": marks[0]})
 
 
 def _drop_reversed(proposal: Proposal, first: str, last: str) -> None:
