@@ -98,6 +98,7 @@ def test_only_plain_footers_are_left_out(write):
     assert len(read_table(write(rows + "Total;3,5\nPartly rebuilt\nSource: the city\n"))) == 2
     assert len(read_table(write(rows + "Subtotal;3,5\nGate;1\nTotal;4,5\n"))) == 3
     assert len(read_table(write(rows + "Gate\nTotal: 3 buildings\n* Rebuilt\n"))) == 3
+    assert len(read_table(write(rows + "Note: unvisited\nGate\n"))) == 4
     assert len(read_table(write(rows + "Total;9\n"))) == 3
     assert len(read_table(write(rows + "\nSource Books\n"))) == 3
 

@@ -102,20 +102,20 @@ def _without_subtotals(body: pl.DataFrame, name: str) -> pl.DataFrame:
 
 
 def _without_footer(body: pl.DataFrame, name: str) -> pl.DataFrame:
-    """Without a closing note or a row that adds up those above, and the lone cells below it."""
-    footer = None
+    """Without the closing notes, and a row that adds up those above with any lone cells below."""
+    end = body.height
     for at in range(1, body.height)[: -_LONGEST_FOOTER - 1 : -1]:
-        *cells, row = body.row(at)
+        *cells, _ = body.row(at)
         label, *rest = filter(None, cells)
-        if _is_total(label, cells, body.drop(ROW).head(at)) if rest else _FOOTNOTE.match(label):
-            footer = at, row, label
-        elif rest:
+        if rest and not _is_total(label, cells, body.drop(ROW).head(at)):
             break
-    if not footer:
-        return body
-    at, row, label = footer
-    log.info('%s: from row %d ("%s") on is taken for a footer.', name, row, label[:40])
-    return body.head(at)
+        if rest or (end == at + 1 and _FOOTNOTE.match(label)):
+            end = at
+    if end < body.height:
+        *cells, row = body.row(end)
+        label = next(filter(None, cells))[:40]
+        log.info('%s: from row %d ("%s") on is taken for a footer.', name, row, label)
+    return body.head(end)
 
 
 def _is_total(label: str, cells: Row, above: pl.DataFrame) -> bool:
