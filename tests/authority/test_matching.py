@@ -68,6 +68,9 @@ def test_one_name_written_two_ways_is_accepted(ours, theirs):
         ("César Domela-Nieuwenhuis", "Domela, César"),
         ("Thomas Stearns Eliot", "Eliot, T. S. (Thomas Stearns)"),
         ("Weegee (Arthur Fellig)", "Fellig, Arthur"),
+        ("Perret A.", "Perret, Auguste"),
+        ("Шехтель Ф. О.", "Шехтель, Фёдор Осипович"),
+        ("Malcolm X.", "X, Malcolm"),
         ("Lutyens Edwin", "Lutyens, Edwin"),
         ("德始", "無初德始"),
         ("Alfred Tennyson", "Tennyson, Alfred Tennyson, Baron"),
@@ -96,6 +99,13 @@ def test_a_looser_form_is_accepted_with_its_years(ours, theirs):
         ("Chang Ch'ien", "张謇"),
         ("Hans Holbein the Younger", "Holbein, Hans, the Elder"),
         ("Mrs. Humphry Ward", "Ward, Humphry"),
+        ("Lechner Ödönné", "Lechner, Ödön"),
+        ("Cornelia Outshoorn", "Outshoorn, Cornelis"),
+        ("Auguste Perret (workshop of)", "Perret, Auguste"),
+        ("Auguste et Gustave Perret", "Perret, Auguste"),
+        ("Ahmad ibn Yusuf", "Yusuf ibn Ahmad"),
+        ("Lee Hee-tae", "Lee, Tae-hee"),
+        ("Ngô Viết Thụ", "Ngô Viết Thư"),
         ("Whistler", "Whistler, James"),
         ("Tom Jones (Royal Navy)", "Smith, Ian (Royal Navy)"),
         ("Unknown", "Unknown"),
@@ -114,6 +124,20 @@ def test_the_same_years_do_not_make_different_names_a_link(ours, theirs):
 def test_courtesy_and_art_names(ours):
     poet = lived("蘇軾", "1037", "1101", variants=("子瞻", "東坡居士"))
     assert accepted(lived(ours, "1037", ""), lived("蘇轍", "1039", "1112"), poet) == "r1"
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ({"name": "Ernesto Korrodi Júnior"}, "Korrodi, Ernesto"),
+        ({"name": "Alejandro Christophersen (hijo)"}, "Christophersen, Alejandro"),
+        ({"name": "Einar Sveinsson", "active": "1890"}, "Einar Steinsson"),
+        ({"name": "Willem Kromhout", "death": "1840"}, "Kromhout, Willem"),
+    ],
+)
+def test_some_doubts_last_until_a_year_agrees(ours, theirs):
+    assert result(ours, lived(theirs)).status == "review"
+    assert accepted(ours | {"birth": "1850"}, lived(theirs)) == "r0"
 
 
 def test_namesakes_share_the_probability():

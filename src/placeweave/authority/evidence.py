@@ -16,6 +16,7 @@ _CLOSE_YEARS, _DISTANT_YEARS = 2, 12
 _CLOSE_PERIODS = 50
 # A building may be finished, or a sculpture cast, this long after its maker's death.
 _POSTHUMOUS_YEARS = 25
+_CHILDHOOD = 8
 _OVERLAP = 0.25
 _EARTH_KM = 6371
 # Places this far apart are as likely to be two as one.
@@ -162,12 +163,12 @@ def _periods(ours: Profile, theirs: Profile) -> Iterator[Finding]:
 
 
 def _outside_life(ours: Profile, theirs: Profile) -> Clues:
-    """However rare the name, nobody works before birth, or for long after death."""
+    """However rare the name, nobody works as an infant, or for long after death."""
     active, published = years.span(ours.source.active), years.span(ours.source.published)
     if not (theirs.is_person and (work := active or published)):
         return {}
     (birth, death, _), (sure_of_birth, sure_of_death) = theirs.stated, theirs.trusted
-    unborn = birth and sure_of_birth and work[1] < birth[0]
+    unborn = birth and sure_of_birth and work[1] < birth[0] + _CHILDHOOD
     dead = active and death and sure_of_death and active[0] > death[1] + _POSTHUMOUS_YEARS
     return {"outside life": 1} if unborn or dead else {}
 

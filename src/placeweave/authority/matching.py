@@ -34,7 +34,8 @@ _DOUBTS = frozenset(name for name, clue in CLUES.items() if clue.doubt)
 _DOUBTS_DESPITE_IDENTIFIER = frozenset(
     name for name in _DOUBTS if CLUES[name].field != "name" or name == "unlike"
 )
-_OTHER_NAME = _DOUBTS | {"ending"}
+_SETTLED_BY_A_YEAR = frozenset({"generation", "family spelling", "distant death"})
+_OTHER_NAME = (_DOUBTS - _SETTLED_BY_A_YEAR) | {"ending"}
 
 Case = tuple[Record, list[Finding]]
 """A candidate and its evidence."""
@@ -140,6 +141,8 @@ def conclude(
 
 def _ceiling(found: list[Finding]) -> float:
     clues = {clue for finding in found for clue in finding.clues}
+    if "same birth" in clues or "same death" in clues:
+        clues -= _SETTLED_BY_A_YEAR
     doubts = _DOUBTS_DESPITE_IDENTIFIER if "same identifier" in clues else _DOUBTS
     return 1.0 if clues.isdisjoint(doubts) else IN_DOUBT
 

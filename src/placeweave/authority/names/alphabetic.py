@@ -7,7 +7,7 @@ from itertools import pairwise
 from rapidfuzz.distance import OSA
 
 from placeweave.authority.clues import Clues
-from placeweave.authority.names import lexicon, readings
+from placeweave.authority.names import kin, lexicon, readings
 from placeweave.authority.names.headings import Name
 from placeweave.authority.names.rarity import INITIAL, Rarity
 
@@ -20,7 +20,7 @@ _RESPELLINGS = (
     *(("tsch", "ch"), ("tch", "ch"), ("sch", "sh"), ("kh", "h"), ("ck", "k"), ("ks", "x")),
     *(("y", "i"), ("j", "i"), ("ii", "i"), ("c", "k"), ("z", "s"), ("mak", "mk")),
 )
-_WIFE = ("mrs", "mme", "madame")
+_WIFE = ("mrs", "mme", "madame", "frau")
 
 
 def compare_persons(ours: Name, theirs: Name, rarity: Rarity) -> Clues | None:
@@ -28,6 +28,7 @@ def compare_persons(ours: Name, theirs: Name, rarity: Rarity) -> Clues | None:
     if ours.words == theirs.words:
         numbered = 2 * INITIAL if ours.generation and ours.generation == theirs.generation else 0
         clues = _shared(numbered + sum(_information(word, rarity) for word in ours.words), rarity)
+        clues |= kin.signs(ours.text, theirs.text, ())
     elif (found := _compare_words(ours, theirs, rarity)) is None:
         return None
     else:
@@ -81,10 +82,18 @@ def _compare_words(ours: Name, theirs: Name, rarity: Rarity) -> Clues | None:
     ours_left = _Unpaired(one, ours_family, {pair[0] for pair in pairs})
     theirs_left = _Unpaired(other, theirs_family, {pair[1] for pair in pairs})
     clues |= _leftovers(ours_left, theirs_left, anchored=bool(anchors))
+    # Mueller is Müller, but Hernández is not a slip for Fernández.
+    if any(_respelled(one[i]) != _respelled(other[j]) for i, j in anchors):
+        clues["family spelling"] = 1
     named = [pair for pair in pairs if one[pair[0]] not in lexicon.PARTICLES]
     if _crossed(named):
         sure = ours.family and theirs.family and not set(ours.words[-1:]) & set(other[-1:])
         clues["given differs" if sure else "reordered"] = 1
+        if not (sure or _rotated(pairs)):
+            clues["shuffled"] = 1
+    if clues.keys().isdisjoint(("family differs", "given differs")):
+        unequal = ((one[i], other[j]) for i, j, how in pairs if how)
+        clues |= kin.signs(ours.text, theirs.text, unequal)
     return clues
 
 
@@ -226,6 +235,12 @@ def _firsts_paired(pairs: list[Pair]) -> bool:
 
 def _crossed(pairs: list[Pair]) -> bool:
     return any(one[1] > following[1] for one, following in pairwise(sorted(pairs)))
+
+
+def _rotated(pairs: list[Pair]) -> bool:
+    """Whether moving the first words of one name to its end gives the other's order."""
+    order = [j for _, j, _ in sorted(pairs)]
+    return sum(one > following for one, following in pairwise([*order, order[0]])) == 1
 
 
 def _is_acronym(short: Sequence[str], long: Sequence[str]) -> bool:

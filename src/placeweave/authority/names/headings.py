@@ -36,6 +36,8 @@ _STYLES = lexicon.TITLES | lexicon.RANKS
 _NOT_A_NAME = _STYLES | lexicon.GENERATIONS.keys()
 # Saint-Gaudens and Bishop Clark are family names.
 _NEVER_IN_SURNAMES = lexicon.TITLES - {"saint"}
+# "Perret A.", as in a citation. A Cyrillic initial may have become two letters.
+_CITED = re.compile(r"([^,.]{2,}) ((?:(?:[a-z]|[ckzs]h|ts|y[au])\.[ -]*)+)")
 _SAINT = re.compile(r"\bst\b")
 _NOBODY = re.compile(
     r"(unknown|unidentified|anonymous|anon|various)( \w+)?|n a|na|none|null|nan"
@@ -154,6 +156,12 @@ def _in_characters(text: str, runs: tuple[str, ...]) -> Name:
 
 
 def _alphabetic(text: str, folded: str) -> tuple[Name, ...]:
+    if cited := _CITED.fullmatch(folded):
+        return *_inverted(text, f"{cited[1]},{cited[2]}"), *_inverted(text, folded)
+    return _inverted(text, folded)
+
+
+def _inverted(text: str, folded: str) -> tuple[Name, ...]:
     between_commas = _COMMA.split(_SAINT.sub("saint", folded))
     parts = [words for part in between_commas if (words := WORD.findall(part))]
     generation = title = ""

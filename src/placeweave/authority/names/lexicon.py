@@ -17,6 +17,8 @@ def _longest_first(name: str) -> tuple[str, ...]:
 TITLES = _words("words", "titles")
 RANKS = _words("words", "ranks")
 PARTICLES = _words("words", "particles")
+RELATIONS = _words("words", "relations")
+LINEAGE = _words("words", "lineage")
 CORPORATE = _words("words", "corporate")
 UNIMPORTANT = _words("words", "unimportant")
 EMPTY = _words("words", "empty")
