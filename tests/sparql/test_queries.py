@@ -69,7 +69,7 @@ def test_culture_and_vitality(ask, city):
         middle = projected(shapely.from_wkt(wkt).centroid)
         return middle.x // 100, middle.y // 100
 
-    rows = ask("culture-and-vitality", "wkt culturalScore vitalityScore")
+    rows = ask("culture-and-vitality", "wkt culturalScore vitalityScore", vitality="Low")
     same(
         ((cell_of(wkt), *scores) for wkt, *scores in rows),
         (

@@ -22,6 +22,9 @@ def finds(typed, name):
         ("STRASSE", "Straße"),
         ("Kjaer", "Kjær"),
         ("O'Neill", "O’Neill"),
+        ("Kuznetsov", "Kuznet\ufe20s\ufe21ov"),
+        ("Шехтель", "Ше\u0301хтель"),
+        ("احمد", "أَحمد"),
         ("邬达克", "鄔達克"),
     ],
 )

@@ -129,7 +129,9 @@ class StoredQuery:
 
     def term(self, name: str, argument: object, *, base: str) -> Term:
         """The argument as a term of the parameter's type."""
-        kind = self.parameters[name].type
+        kind, default = self.parameters[name].type, self.parameters[name].default or ""
+        if str(argument).isalpha():
+            base = PREFIXES.get(default.partition(":")[0], base)
         if isinstance(argument, Term):
             if kind != "name":
                 return argument

@@ -9,7 +9,15 @@ from placeweave.text import fold, has_han
 
 MAX_CHARACTERS = 200
 
-_ALPHABETS = (range(0xC0, 0x2C0), range(0x370, 0x530), range(0x1E00, 0x1F00), range(0x2010, 0x201A))
+_ALPHABETS = (
+    range(0xC0, 0x2C0),
+    range(0x370, 0x530),
+    range(0x620, 0x6D4),
+    range(0x1E00, 0x1F00),
+    range(0x2010, 0x201A),
+)
+# Accents that stand apart, vowel points, and the ayn and ligature halves of romanisations.
+_MARKS = "[\u02bb\u02bf\u0300-\u036f\u0591-\u05c2\u064b-\u065f\ufe20-\ufe21]*"
 _HAN = (range(0x3400, 0xA000),)
 _SPECIAL = re.compile(r"[\\|.?*+(){}\[\]^$-]")
 _UNITS = re.compile("ae|oe|ss|th|.", re.DOTALL)
@@ -29,8 +37,7 @@ def pattern(text: str) -> str:
         if len(unit) > 1:
             return f"({spelled(unit[0])}{spelled(unit[1])}|[{others[unit]}])"
         alike = f"[{_escaped(unit)}{others[unit]}]" if unit in others else _escaped(unit)
-        # The lower case of İ keeps its dot, as a mark.
-        return alike + "\u0307?" * (unit == "i")
+        return alike + _MARKS * (unit.isalpha() and not has_han(unit))
 
     exact = [] if folded == text.lower() else [_escaped(text.lower())]
     return "|".join(filter(None, [*exact, "".join(map(spelled, _UNITS.findall(folded)))]))
