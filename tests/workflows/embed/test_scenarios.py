@@ -15,6 +15,7 @@ from placeweave.web.app import create_app
 from placeweave.workflows import scenarios
 from placeweave.workflows.build import build
 from tests.browser import serving
+from tests.workflows.embed import port
 
 
 @pytest.fixture
@@ -80,11 +81,37 @@ def test_the_profile_is_that_of_the_origins_weighted_by_flow(city):
     # Zones 0 and 1 make up Old Port, and 60 people come from next door, 30 from two zones away.
     known = {"Zone 0": 60, "Zone 1": 60, "Zone 2": 90, "Zone 3": 30}
     assert {e.label for e in origins.entries if e.why.startswith("Known")} == known.keys()
-    assert weights["Zone 2"] == pytest.approx(1.5 * weights["Zone 1"])
+    assert weights["Zone 2"] == pytest.approx(1.5 * weights["Zone 1"], rel=1e-4)
     assert any("redicted" in entry.why for entry in origins.entries)
     young = sum(share * (0.9 - 0.07 * int(zone.split()[1])) for zone, share in weights.items())
     shares = {entry.label: (entry.score, entry.city_share) for entry in profile.entries}
     assert shares["age: young"] == pytest.approx((young, 0.515), abs=1e-3)
+
+
+@pytest.mark.parametrize("regions", ["", 'zones = "zones"'])
+def test_a_flow_counts_by_the_part_of_its_zone_that_lies_in_the_district(own_town, regions):
+    settings = (own_town / "placeweave.toml").read_text()
+    settings = re.sub(r"(?s)\[sources\.(markets|shops)\].*?\n\n", "", settings)
+    (own_town / "placeweave.toml").write_text(settings.replace("near = 250", regions))
+    # With no shops, the half of Zone 2 that lies outside has no cells.
+    districts = own_town / "districts.csv"
+    districts.write_text(districts.read_text().replace(port.box(0, 4, 5), port.box(0, 5, 1)))
+    city = scenarios.City.of(build(own_town))
+
+    def known(place, origin):
+        entries = scenarios.visitor_profile(city, place).sections[1].entries
+        (why,) = (entry.why for entry in entries if entry.label == origin)
+        return int(re.search(r"\d+", why)[0])
+
+    assert (known("Old Port", "Zone 4"), known("Zone 2", "Zone 4")) == (15, 30)
+
+
+def test_vitality_is_not_asked_of_a_town_without_shops(own_town):
+    file = own_town / "placeweave.toml"
+    file.write_text(re.sub(r"(?s)\[sources\.shops\].*?\n\n", "", file.read_text()))
+    answer = scenarios.recommend(scenarios.City.of(build(own_town)), "Maritime")
+    assert answer.sections[0].entries
+    assert "no points of interest" in answer.steps[-1]
 
 
 def test_a_town_without_markets_or_residents_still_gets_answers(own_town):

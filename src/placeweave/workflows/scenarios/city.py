@@ -8,9 +8,13 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+import polars as pl
+import shapely
 
+from placeweave import triples
 from placeweave.errors import InputError
 from placeweave.store.engine import IRI, Engine
+from placeweave.store.facts import Facts, shapes
 from placeweave.store.releases import Release, Releases
 from placeweave.vocabulary import PW
 from placeweave.workflows.embed.embeddings import Embeddings, Model
@@ -80,6 +84,17 @@ class City:
                 f'"{self.label(iri)}" lies in no region. Name a district, site or cell.'
             )
         return regions
+
+    def areas(self, places: Iterable[str]) -> dict[str, shapely.Geometry]:
+        """The outline, in CRS84, of each of these places that is more than a point or a line."""
+        terms = pl.Series([triples.term(place) for place in places], dtype=pl.String)
+        outlines = Facts(self.names.release.triples()).outlines(terms)
+        found = zip(outlines["s"], shapes(outlines), strict=True)
+        return {term[1:-1]: shape for term, shape in found if shapely.area(shape) > 0}
+
+    @cached_property
+    def zones(self) -> dict[str, shapely.Geometry]:
+        return self.areas(self.members(PW.Zone))
 
     def predicted(
         self, model: Model, property: str, anchors: Iterable[str], *, heads: bool

@@ -29,7 +29,7 @@ def recommend(
 
     `vitality` is the lowest level that will do. A region is near commerce if a business area
     serves it, or if its main function is one of the categories in `functions`. With neither in
-    hand, that condition is left out.
+    hand, that condition is left out. So is vitality, where the graph has no levels of it.
     """
     if vitality not in LEVELS:
         raise InputError(f'There is no vitality level "{vitality}". {suggestion(vitality, LEVELS)}')
@@ -46,12 +46,17 @@ def recommend(
     if (areas := city.members(PW.BusinessArea)) or categories:
         conditions.append(_commercial(city, model, themed, categories))
         steps.append(f"Of those, near commerce: {len(conditions[-1]):,}.")
-    conditions.append(lively := _lively(city, conditions[-1], vitality))
-    steps.append(f"Of those, with a vitality level of at least {vitality}: {len(lively):,}.")
+    if has_vitality := PW.vitalityLevel in city.names.release.manifest.properties:
+        conditions.append(lively := _lively(city, conditions[-1], vitality))
+        steps.append(f"Of those, with a vitality level of at least {vitality}: {len(lively):,}.")
     if origin:
-        conditions.append(_unvisited(city, model, lively, homes))
+        conditions.append(_unvisited(city, model, conditions[-1], homes))
         steps.append(
             f"Of those, seldom visited from {city.label(origin)}: {len(conditions[-1]):,}."
+        )
+    if not has_vitality:
+        steps.append(
+            "Vitality was not tested, as the graph has no points of interest or check-ins."
         )
     if not (areas or categories):
         steps.append("Nearness to commerce was not tested, as the graph has no business areas.")

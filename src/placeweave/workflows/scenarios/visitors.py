@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
+import shapely
+
 from placeweave.embedding.layers import COMBINED
 from placeweave.errors import InputError
 from placeweave.text import counted
@@ -12,6 +14,9 @@ from placeweave.workflows.scenarios.answers import Answer, Entry, Section
 from placeweave.workflows.scenarios.city import City, inverted
 
 _Weights = Mapping[str, float]
+
+# Outlines that only touch can share this much of the smaller one, by rounding.
+_SLIVER = 1e-3
 
 
 def visitor_profile(city: City, district: str, *, top: int = 50) -> Answer:
@@ -23,7 +28,7 @@ def visitor_profile(city: City, district: str, *, top: int = 50) -> Answer:
     model = city.embeddings.model(COMBINED)
     iri = city.names.resolve(district, PW.HistoricDistrict)
     cells = city.area(iri)
-    known, predicted = _origins(city, model, _destinations(city, cells))
+    known, predicted = _origins(city, model, _destinations(city, iri, cells))
     weights = {
         origin: known.get(origin, 0) + predicted.get(origin, 0) for origin in known | predicted
     }
@@ -50,7 +55,7 @@ def visitor_profile(city: City, district: str, *, top: int = 50) -> Answer:
             f"Trips and commutes arrive from {counted(len(known), 'known origin')}. Predicted "
             f"links add {len(predicted.keys() - known):,} more, and carry "
             f"{sum(predicted.values()) / total:.0%} of the weight. A flow into a zone counts by "
-            "the share of the zone's cells that lie here.",
+            "the share of its area that lies here.",
             f"Origins with {covered / total:.0%} of the weight have a demographic profile. The "
             "shares describe their residents, and only the origins that the flows cover."
             if covered
@@ -63,13 +68,21 @@ def visitor_profile(city: City, district: str, *, top: int = 50) -> Answer:
     )
 
 
-def _destinations(city: City, cells: set[str]) -> _Weights:
-    """The cells and their zones, each with the part of it that lies in the district."""
-    inside = inverted(city.objects(cells, PW.inZone))
-    whole = city.regions(inside)
-    return dict.fromkeys(cells, 1.0) | {
-        zone: len(inside[zone]) / len(whole[zone]) for zone in inside
-    }
+def _destinations(city: City, place: str, regions: set[str]) -> _Weights:
+    """The place's regions and the zones that it overlaps, each with the part that lies in it.
+
+    Parts go by area, since a grid may lack most of a zone's cells.
+    """
+    zones = city.zones
+    own = {} if zones.keys().isdisjoint({place, *regions}) else city.areas([place])
+    ground = shapely.union_all(list((own or city.areas(regions)).values()))
+    shapely.prepare(ground)
+    parts = dict.fromkeys(regions - zones.keys(), 1.0)
+    for zone, outline in zones.items():
+        shared = ground.intersection(outline).area if ground.intersects(outline) else 0
+        if shared > _SLIVER * min(outline.area, ground.area):
+            parts[zone] = round(shared / outline.area, 9)
+    return parts
 
 
 def _origins(
