@@ -5,13 +5,14 @@ import json
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from secrets import token_hex
 
 from placeweave.errors import InputError
 
 _SHAPEFILE_SIDECARS = {".shx", ".dbf", ".prj", ".cpg"}
+_BULK_SUFFIXES = {".nq", ".parquet", ".sst", ".npy", ".safetensors"}
 
 
 @contextmanager
@@ -43,12 +44,16 @@ def flush(path: Path) -> None:
 
 
 def share(source: Path, target: Path) -> None:
-    """Give a file that never changes a second name, or copy it where the disk cannot do that."""
+    """Give a file of bulk data a second name, where the disk can, and copy any other.
+
+    Saving over a table or a report would change it under both of its names.
+    """
     target.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        target.hardlink_to(source)
-    except OSError:
-        shutil.copyfile(source, target)
+    if source.suffix in _BULK_SUFFIXES:
+        with suppress(OSError):
+            target.hardlink_to(source)
+            return
+    shutil.copyfile(source, target)
 
 
 def digest(*values: object) -> str:
