@@ -8,6 +8,7 @@ from typing import Any
 
 from placeweave.errors import InputError, check_format
 from placeweave.files import sha256
+from placeweave.progress import log
 
 FORMAT = 1
 RECORD = "run.json"
@@ -46,6 +47,10 @@ class Run:
             for name, checksum in self.inputs.items()
             if not resolve(name).is_file() or sha256(resolve(name)) != checksum
         ]
+
+    def warn_stale(self, command: str) -> None:
+        read = "facts, or the files that it read," if self.inputs else "facts"
+        log.warning("The %s have changed since run %s. Run: placeweave %s", read, self.id, command)
 
     @property
     def metadata_file(self) -> Path:
@@ -88,3 +93,8 @@ def stored_runs(folder: Path, stage: str | None = None) -> list[Run]:
     """The finished runs in a folder, oldest first."""
     runs = (read_run(record.parent) for record in folder.glob(f"[!.]*/{RECORD}"))
     return sorted((run for run in runs if stage in (None, run.stage)), key=lambda run: run.finished)
+
+
+def published_runs(release: Path, stage: str) -> list[Run]:
+    """The runs that a release's folder carries. These answer questions, so a rollback holds."""
+    return stored_runs(release / "runs", stage)

@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 
@@ -103,3 +104,16 @@ def test_of_two_namesakes_the_one_that_the_relation_suits_is_asked_about(tmp_pat
         found = models.predict(head="Old Port 0-0-1", relation=relation)
         (fact,) = (row.label for row in found if row.known)
         assert fact in known
+
+
+def test_a_copy_of_a_run_does_not_stand_for_its_project(own_town):
+    models = Embeddings.open(str(own_town))
+    shutil.copytree(models.model("historical").run.folder, own_town / "kept")
+    assert Embeddings.open(own_town).models.keys() == models.models.keys()
+
+
+def test_a_projects_own_run_takes_names(models):
+    question = {"head": "Old Port 0-0-0", "relation": "architect"}
+    folder = models.names.release.folder.parents[1] / "runs" / models.model("historical").run.id
+    found = Embeddings.open(folder).predict(**question)
+    assert found == models.predict(**question, layer="historical")

@@ -18,9 +18,9 @@ from placeweave.embedding.graph import Ids
 from placeweave.embedding.layers import COMBINED, MODELS
 from placeweave.embedding.trained import TrainedModel
 from placeweave.errors import InputError, suggestion
-from placeweave.progress import log
-from placeweave.provenance.runs import RECORD, Run, read_run, stored_runs
-from placeweave.store.releases import Releases
+from placeweave.project import PROJECT_FILE
+from placeweave.provenance.runs import RECORD, Run, published_runs, read_run, stored_runs
+from placeweave.store.releases import Release, Releases
 from placeweave.workflows.embed.names import Names, PlainNames, ReleaseNames
 
 STAGE = "embed"
@@ -66,9 +66,7 @@ class Model:
     @cached_property
     def trained(self) -> TrainedModel:
         if self.stale:
-            log.warning(
-                "The facts have changed since run %s. Run: placeweave embed train", self.run.id
-            )
+            self.run.warn_stale("embed train")
         return TrainedModel.load(self.run.folder)
 
     @cached_property
@@ -113,19 +111,18 @@ class Embeddings:
         }
 
     @classmethod
-    def open(cls, folder: Path) -> Self:
+    def open(cls, folder: str | Path) -> Self:
         """Those of a project's current release, of a run on triples, or of a folder's newest."""
-        if (folder / RECORD).is_file():
-            run = read_run(folder)
-        elif runs := stored_runs(folder, STAGE):
-            run = runs[-1]
-        else:
+        folder = Path(folder)
+        if (folder / PROJECT_FILE).is_file() or not (run := _run_in(folder)):
             return cls.of(ReleaseNames(Releases.of(folder).current()))
+        if release := _release_around(run):
+            return cls([run], ReleaseNames(release), release.manifest.facts_hash)
         return cls([run], PlainNames(TrainedModel.load(run.folder).graph), run.facts_hash)
 
     @classmethod
     def of(cls, names: ReleaseNames) -> Self:
-        runs = stored_runs(names.release.folder / "runs", STAGE)
+        runs = published_runs(names.release.folder, STAGE)
         return cls(runs, names, names.release.manifest.facts_hash)
 
     def model(self, layer: str | None = None) -> Model:
@@ -207,6 +204,24 @@ class Embeddings:
     def _named(self, model: Model, rows: list[int]) -> Iterator[tuple[int, int, str, str]]:
         iris = [model.trained.graph.entities[row] for row in rows]
         return zip(count(1), rows, self.names.labels(iris), iris)
+
+
+def _run_in(folder: Path) -> Run | None:
+    """The run whose folder this is, or else the newest inside it."""
+    if not (folder / RECORD).is_file():
+        return next(reversed(stored_runs(folder, STAGE)), None)
+    if (run := read_run(folder)).stage != STAGE:
+        raise InputError(f"{folder} is a run of {run.stage}. Name one made by: embed train")
+    return run
+
+
+def _release_around(run: Run) -> Release | None:
+    """The current release of the project that the run lies in, if the run is that project's."""
+    for above in run.folder.resolve().parents:
+        if (above / PROJECT_FILE).is_file() and (releases := Releases.of(above)).current_id():
+            release = releases.current()
+            return release if run.iri.startswith(release.manifest.base) else None
+    return None
 
 
 def checked_top(top: int) -> int:
