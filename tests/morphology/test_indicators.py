@@ -27,6 +27,16 @@ def test_polygons_count_by_area_and_must_cover_half_of_a_window():
     assert_allclose(layer.sum(np.array([10, 40, NAN])), [20, NAN, NAN])
 
 
+def test_the_commoner_kind_decides_how_a_mixed_layer_is_measured():
+    tracts = shapely.box([0, 75, 175], 0, [75, 175, 225], 100)
+    layer = Layer(np.array([shapely.Point(10, 10), *tracts]), THREE)
+    assert_allclose(layer.sum(np.array([7, 10, 40, 50.0])), [27, 55, NAN])
+    assert_allclose(layer.mean(np.array([7, 10, 30, 50.0])), [15, 35, NAN])
+    assert_allclose(layer.count(), [2.25, 1.25, 0.5])
+    layer = Layer(np.array([tracts[1], *shapely.points([10, 20], 50)]), THREE)
+    assert_allclose(layer.mean(np.array([9, 1, 3.0])), [2, 9, NAN])
+
+
 def test_a_raster_needs_half_of_its_pixels():
     centres = np.column_stack([np.arange(12) * 25 + 12.5, np.full(12, 50)])
     values = np.array([1, 2, 3, 6, 4, 8, NAN, NAN, 9, NAN, NAN, NAN])

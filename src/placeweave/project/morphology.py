@@ -21,6 +21,7 @@ Count = Annotated[int, Field(ge=1)]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 NOISE = "noise"
+METRES_PER_FLOOR = 3
 RASTER_SUFFIXES = (".tif", ".tiff")
 
 
@@ -31,7 +32,7 @@ class FootprintSettings(TableSettings):
     """The column of floor counts."""
     height: str | None = None
     """The column of heights, used where there is no floor count."""
-    floor_height: Positive = 3
+    floor_height: Positive = METRES_PER_FLOOR
     """The height of a floor in the unit of that column: 3 for metres, 10 for feet."""
 
 
@@ -124,8 +125,10 @@ class QuantitySettings(TableSettings):
         if self.is_raster:
             if self.measure != "mean" or self.value:
                 raise ValueError("a raster is measured by its mean: leave out measure and value")
-            if len(self.nulls) > 1:
-                raise ValueError("a raster has one value that means no data: give one in nulls")
+            try:
+                list(map(float, self.nulls))
+            except ValueError:
+                raise ValueError('a raster\'s nulls are numbers, such as "-9999"') from None
         elif self.measure == "count" and self.value:
             raise ValueError('a count takes no value: to add up a column, set measure = "sum"')
         elif self.measure not in ("count", "density") and not self.value:

@@ -80,6 +80,26 @@ def test_a_rasters_gaps_are_masked(reader, tmp_path, dtype, gap, profile, settin
     assert_allclose(found, [7, NAN, 11, NAN], atol=1e-4)
 
 
+@pytest.mark.parametrize(
+    ("dtype", "gaps", "profile", "nulls"),
+    [
+        ("float32", (-9999, 0), {"nodata": -9999}, "0"),
+        ("float32", (NAN, -9999.9), {}, "-9999.9"),
+        ("uint8", (255, 0), {}, [0, 255, -1]),
+    ],
+)
+def test_nulls_add_to_a_rasters_own(reader, tmp_path, dtype, gaps, profile, nulls):
+    a, b = gaps
+    pixels = np.pad(np.array([[1, 2, a, b, 4, 4], [3, 6, a, 9, 7, b]], dtype), ((3, 0), (3, 0)))
+    save_raster(tmp_path / "r.tif", pixels, metres=50, corner=(X - 150, Y), **profile)
+    assert_allclose(values(reader, file="r.tif", nulls=nulls), [3, NAN, 5, NAN], atol=1e-4)
+
+
+def test_a_logarithm_is_named_in_the_label(reader):
+    entry = IndicatorSettings(name="x", label="Jobs", file="p.gpkg", value="jobs", log=True)
+    assert reader.read([entry])[0].label == "ln(1 + Jobs)"
+
+
 def test_the_earliest_year_is_the_one_to_learn_from(reader):
     years = [
         IndicatorSettings(name="x", file="p.gpkg", value=column, year=year)
@@ -96,6 +116,7 @@ def test_indicators_that_cannot_be_read_are_named(reader, tmp_path):
     save(tmp_path / "ids.gpkg", [shapely.Point(X, Y)] * 2001, id=range(2001))
     for settings, message in [
         ({"file": "far.tif"}, "no value in any window"),
+        ({"file": "far.tif", "nulls": 0}, "no value in any window"),
         ({"file": "far.tif", "band": 2}, "no band 2"),
         ({"file": "bare.tif"}, "no coordinate system"),
         ({"file": "text.tif"}, "cannot be read as a GeoTIFF"),
@@ -114,6 +135,7 @@ def test_indicators_that_cannot_be_read_are_named(reader, tmp_path):
         ([{"measure": "count", "value": "v"}], "takes no value"),
         ([{"measure": "share", "value": "v"}], "go together"),
         ([{"file": "a.tif", "measure": "sum"}], "by its mean"),
+        ([{"file": "a.tif", "nulls": "NA"}], "nulls are numbers"),
         ([{"value": "v", "name": "noise"}], "control target"),
         ([{"value": "v", "year": 2020}, {"value": "w"}], "give each its year"),
     ],

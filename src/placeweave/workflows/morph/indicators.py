@@ -5,26 +5,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import rasterio
 import shapely
-from rasterio.enums import Resampling
-from rasterio.errors import RasterioError
-from rasterio.transform import Affine
-from rasterio.vrt import WarpedVRT
 
 from placeweave import sources
 from placeweave.arrays import Flags, Floats, Integers
 from placeweave.errors import InputError, suggestion
-from placeweave.morphology.indicators import Indicator, Layer, raster_mean
+from placeweave.morphology.indicators import Indicator, Layer
 from placeweave.morphology.lattice import Windows
 from placeweave.morphology.unknowns import ratio
 from placeweave.progress import log
 from placeweave.project.morphology import IndicatorSettings, QuantitySettings
 from placeweave.spatial.projection import Projection
 from placeweave.workflows.morph.city import Resolve, in_metres, located, read_areas
+from placeweave.workflows.morph.rasters import read_raster
 
-SAMPLES_PER_SIDE = 12
-"""A raster is resampled to this many pixels along a window's side."""
 MAX_CATEGORIES = 2_000
 
 
@@ -42,7 +36,7 @@ class IndicatorReader:
             first, *rest = sorted(namesakes, key=lambda entry: entry.year or 0)
             values = self._values(first)
             later = {entry.year or 0: self._values(entry) for entry in rest}
-            label = first.label or name
+            label = f"ln(1 + {first.label or name})" if first.log else first.label or name
             indicators.append(Indicator(name, label, first.dimension, values, first.year, later))
         return indicators
 
@@ -68,7 +62,11 @@ class IndicatorReader:
         return values
 
     def _quantity(self, settings: QuantitySettings) -> Floats:
-        values = self._raster(settings) if settings.is_raster else self._features(settings)
+        if settings.is_raster:
+            path = self.resolve(settings.file)
+            values = read_raster(path, settings, self.windows, self.projection)
+        else:
+            values = self._features(settings)
         if settings.extent:
             extent = shapely.union_all(read_areas(settings.extent, self.resolve, self.projection))
             values = np.where(self._centred_in(extent), values, np.nan)
@@ -78,6 +76,11 @@ class IndicatorReader:
         table = located(settings, self.resolve, settings.value)
         shapes = in_metres(table.geometries, self.projection)
         layer, column = Layer(shapes, self.windows), settings.value or ""
+        if layer.weightless and settings.measure in ("mean", "shannon", "share"):
+            log.warning(
+                "%s: %s of %s rows are not polygons, so they have no weight in a %s.",
+                *(table.name, f"{layer.weightless:,}", f"{len(table):,}", settings.measure),
+            )
         if settings.measure == "mean":
             return layer.mean(table.numbers(column).to_numpy())
         if settings.measure == "shannon":
@@ -95,45 +98,6 @@ class IndicatorReader:
     def _centred_in(self, area: shapely.Geometry) -> Flags:
         inside: Flags = shapely.intersects_xy(area, self.windows.centres)
         return inside
-
-    def _raster(self, settings: QuantitySettings) -> Floats:
-        path, step = self.resolve(settings.file), self.windows.size / SAMPLES_PER_SIDE
-        west, south, east, north = self.windows.bounds
-        x, y = np.arange(west + step / 2, east, step), np.arange(north - step / 2, south, -step)
-        try:
-            with rasterio.open(path, driver="GTiff") as raster:
-                if not (crs := settings.crs or raster.crs):
-                    raise InputError(f'{path} has no coordinate system. Set crs, as "EPSG:4326".')
-                if settings.band > raster.count:
-                    raise InputError(f"{path} has no band {settings.band}, only {raster.count}.")
-                with WarpedVRT(
-                    raster,
-                    src_crs=crs,
-                    src_nodata=_no_data(raster, settings),
-                    crs=self.projection.crs,
-                    transform=Affine(step, 0, west, 0, -step, north),
-                    width=len(x),
-                    height=len(y),
-                    resampling=Resampling.average,
-                    dtype="float64",
-                    nodata=np.nan,
-                ) as warped:
-                    pixels = warped.read(settings.band)
-                pixels = (
-                    pixels * raster.scales[settings.band - 1] + raster.offsets[settings.band - 1]
-                )
-        except (RasterioError, ValueError) as error:
-            raise InputError(f"{path} cannot be read as a GeoTIFF: {error}") from error
-        centres = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
-        return raster_mean(self.windows, centres, pixels.ravel())
-
-
-def _no_data(raster: rasterio.DatasetReader, settings: QuantitySettings) -> float | None:
-    """The value that marks a pixel as unknown. Many files of floats use NaN without saying so."""
-    if settings.nulls:
-        return float(settings.nulls[0])
-    undeclared = np.nan if np.dtype(raster.dtypes[0]).kind == "f" else None
-    return undeclared if raster.nodata is None else float(raster.nodata)
 
 
 def _categories(table: sources.Table, column: str) -> Integers:

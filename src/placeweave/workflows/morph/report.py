@@ -63,7 +63,7 @@ def _models(report: Report, findings: Findings) -> None:
             for i, outcome in enumerate(findings.outcomes)
         ],
         caption="MSE, in units of the training variance. The model used for predictions is chosen "
-        "on validation windows, and its RMSE is in the indicator's own unit.",
+        "on validation windows, and its RMSE is of the quantity named in the first column.",
     )
 
 
