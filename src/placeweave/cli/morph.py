@@ -22,9 +22,16 @@ app.add_typer(morph, name="morph")
 Footprints = Annotated[
     Path | None, Argument(help="Building polygons. By default, those of the project.")
 ]
+Layer = Annotated[str | None, Option(metavar="NAME", help="The layer, in a file with several.")]
+Layers = Annotated[
+    list[str] | None, Option(metavar="NAME", help="The layer of both files or, twice, of each.")
+]
 Floors = Annotated[str | None, Option(metavar="COL", help="The column of floor counts.")]
 Height = Annotated[str | None, Option(metavar="COL", help="The column of heights.")]
 FloorHeight = Annotated[float | None, Option(help="One floor, in that column's unit [default: 3].")]
+SchemeFloorHeight = Annotated[
+    float | None, Option(help="One floor, in that column's unit [default: the study's].")
+]
 Crs = Annotated[str | None, Option(help="The footprints' coordinate system, if the file has none.")]
 Wkt = Annotated[str | None, Option(metavar="COL", help="The column of outlines, in a table.")]
 Stride = Annotated[float | None, Option(metavar="M", help="Metres from one window to the next.")]
@@ -34,17 +41,19 @@ Weights = Annotated[Path | None, Option(help="Weights made by `morph distil`.")]
 Split = Annotated[Literal["blocks", "groups", "random"] | None, Option(help="[default: blocks]")]
 Sample = Annotated[int, Option("--windows", min=1, help="How many windows to use.")]
 Site = Annotated[Path | None, Option(help="The polygon that is rebuilt [default: convex hull].")]
+SiteLayer = Annotated[str | None, Option(metavar="NAME", help="The layer of the site's file.")]
 RunId = Annotated[str | None, Option(metavar="ID", help="The study to use [default: the newest].")]
 OneModel = Annotated[str | None, Option(metavar="NAME", help="[default: the best for each]")]
 Table = Annotated[Path | None, Option("-o", metavar="OUT.csv", help="Write each window's values.")]
 
-_COLUMNS = ("floors", "height", "floor_height", "crs", "wkt")
+_COLUMNS = ("layer", "floors", "height", "floor_height", "crs", "wkt", "site_layer")
 
 
 @morph.command()
 def encode(
     context: typer.Context,
     footprints: Footprints = None,
+    layer: Layer = None,
     floors: Floors = None,
     height: Height = None,
     floor_height: FloorHeight = None,
@@ -120,12 +129,14 @@ def evaluate(
 def predict(
     context: typer.Context,
     footprints: Annotated[Path, Argument(help="New buildings, for a site in or near the city.")],
+    layer: Layer = None,
     floors: Floors = None,
     height: Height = None,
-    floor_height: FloorHeight = None,
+    floor_height: SchemeFloorHeight = None,
     crs: Crs = None,
     wkt: Wkt = None,
     site: Site = None,
+    site_layer: SiteLayer = None,
     run: RunId = None,
     model: OneModel = None,
     output: Table = None,
@@ -145,12 +156,14 @@ def compare(
     context: typer.Context,
     first: Annotated[Path, Argument(help="The footprints of one scheme.")],
     second: Annotated[Path, Argument(help="Those of another, for the same site.")],
+    layer: Layers = None,
     floors: Floors = None,
     height: Height = None,
-    floor_height: FloorHeight = None,
+    floor_height: SchemeFloorHeight = None,
     crs: Crs = None,
     wkt: Wkt = None,
     site: Site = None,
+    site_layer: SiteLayer = None,
     run: RunId = None,
     model: OneModel = None,
     output: Table = None,
@@ -169,6 +182,7 @@ def compare(
 def audit(
     context: typer.Context,
     footprints: Footprints = None,
+    layer: Layer = None,
     floors: Floors = None,
     height: Height = None,
     vae: Vae = None,
@@ -187,6 +201,7 @@ def audit(
 def vaes(
     context: typer.Context,
     footprints: Footprints = None,
+    layer: Layer = None,
     floors: Floors = None,
     height: Height = None,
     names: Annotated[list[str] | None, Option("--vae", help="Each VAE to compare.")] = None,
@@ -207,6 +222,7 @@ def vaes(
 def probe(
     context: typer.Context,
     footprints: Footprints = None,
+    layer: Layer = None,
     floors: Floors = None,
     height: Height = None,
     stride: Stride = None,
@@ -228,6 +244,7 @@ def distil(
     context: typer.Context,
     output: Annotated[Path, Option("-o", metavar="OUT.safetensors")],
     cities: Annotated[list[Path] | None, Argument(help="Footprints, a file to a city.")] = None,
+    layer: Layer = None,
     floors: Floors = None,
     height: Height = None,
     vae: Vae = None,
@@ -279,16 +296,25 @@ def _check_table(output: Path | None, *inputs: Path | None) -> None:
 
 def _show(prediction: "Prediction", output: Path | None, as_json: bool) -> None:
     from placeweave.sources.writing import write_table
+    from placeweave.workflows.morph.prediction import LOG_UNIT
 
     if output:
         write_table(prediction.windows, output)
     if as_json:
         print_json(
-            {"run": prediction.run, "encoder": prediction.encoder, "indicators": prediction.summary}
+            {
+                "run": prediction.run,
+                "encoder": prediction.encoder,
+                "windows": prediction.windows["window"].n_unique(),
+                "site_windows": prediction.site_windows,
+                "indicators": prediction.summary,
+            }
         )
     else:
         print_rows("indicators", prediction.summary, as_json=False)
         log.info("Values are deviations from the neighbourhood's mean. Weigh them by the RMSE.")
+        if any(row["unit"] == LOG_UNIT for row in prediction.summary):
+            log.info("In %s, 0.1 is about a tenth more of 1 + x.", LOG_UNIT)
 
 
 def _show_one(result: Any, as_json: bool) -> None:

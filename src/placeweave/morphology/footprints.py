@@ -100,7 +100,8 @@ class Footprints:
 
 
 def centroids(shapes: Geometries) -> Floats:
-    coordinates: Floats = shapely.get_coordinates(shapely.centroid(shapes))
+    """To a micrometre, so that the order of corners moves none across a window's edge."""
+    coordinates: Floats = shapely.get_coordinates(shapely.centroid(shapes)).round(6)
     return coordinates
 
 

@@ -68,6 +68,10 @@ class Windows:
         """Where each window stands in the array that `gridded` gives."""
         return self.rows - self.rows.min(), self.columns - self.columns.min()
 
+    def among(self, others: Self) -> Flags:
+        """Whether each window is also one of the others, on the same lattice."""
+        return np.isin(self.columns + 1j * self.rows, others.columns + 1j * others.rows)
+
     def gridded(self, values: NDArray[Any], *, fill: float = 0) -> NDArray[Any]:
         """One value per window as a map, with south in the first row."""
         rows, columns = self.places

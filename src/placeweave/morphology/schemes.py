@@ -1,5 +1,6 @@
 """What a study's models say of new footprints, set into the city that they learned from."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,8 +10,7 @@ import numpy as np
 import shapely
 from safetensors.numpy import load_file
 
-from placeweave.arrays import Floats
-from placeweave.errors import InputError
+from placeweave.arrays import Flags, Floats
 from placeweave.morphology import latents, metrics
 from placeweave.morphology.footprints import Footprints
 from placeweave.morphology.inputs import Inputs
@@ -19,8 +19,8 @@ from placeweave.morphology.models import Model
 from placeweave.morphology.neighbourhoods import Neighbourhoods
 from placeweave.morphology.trials import weights_file
 from placeweave.morphology.unknowns import known_mean
-from placeweave.morphology.windows import select
-from placeweave.project.morphology import ModelName, MorphSettings
+from placeweave.morphology.windows import Selection, select
+from placeweave.project.morphology import ModelName, MorphSettings, WindowSettings
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,15 +43,43 @@ def rebuilt(city: Footprints, site: shapely.Geometry, scheme: Footprints) -> Foo
     )
 
 
+def centred_on(site: shapely.Geometry, settings: WindowSettings) -> Windows:
+    # A site smaller than the stride still has a window centred this near to it.
+    near = shapely.buffer(site, settings.stride / np.sqrt(2))
+    windows = Windows.over(near.bounds, size=settings.size, stride=settings.stride)
+    return windows[shapely.intersects_xy(near, windows.centres)]
+
+
+def in_range(cities: Sequence[Footprints], windows: Windows, settings: WindowSettings) -> Selection:
+    """The windows that pass the study's filters in every one of the cities."""
+    removed: Counter[str] = Counter()
+    for city in cities:
+        if len(windows):
+            selection = select(city.near(windows.bounds), settings, windows)
+            removed.update(selection.removed)
+            removed["having no building"] += len(windows) - len(selection.windows)
+            removed["having no building"] -= sum(selection.removed.values())
+            windows = selection.windows
+    return Selection(windows, dict(+removed))
+
+
+def held(scheme: Footprints, windows: Windows) -> Flags:
+    """Whether the middle of each footprint lies in any of the windows."""
+    squares = shapely.box(*windows.corners.T, *(windows.corners + windows.size).T)
+    inside, _ = shapely.STRtree(squares).query(shapely.point_on_surface(scheme.shapes))
+    return np.isin(np.arange(len(scheme)), inside)
+
+
 def forecast(
     city: Footprints,
     site: shapely.Geometry,
+    scored: Windows,
     settings: MorphSettings,
     *,
     models: Sequence[ModelName],
     folder: Path,
 ) -> Forecast:
-    """Predictions for the windows centred on the site, as the mean of the folds' models.
+    """Predictions for the site's windows that are `in_range`, as the mean of the folds' models.
 
     `models` names the one to use for each indicator, and `folder` holds their weights.
     """
@@ -60,16 +88,8 @@ def forecast(
         shapely.buffer(site, settings.scale / 2 + stride).bounds, size=size, stride=stride
     )
     city = city.near(shapely.box(*around.bounds).buffer(metrics.WIDEST_GAP_METRES).bounds)
-    # A site smaller than the stride still has a window centred this near to it.
-    near_site = shapely.buffer(site, stride / np.sqrt(2))
-    on_site = select(
-        city, settings.windows, around[shapely.intersects_xy(near_site, around.centres)]
-    )
-    if not len(on_site.windows):
-        raise InputError(f"No window on the site is like those that the models know. {on_site}")
-
     windows = select(city, settings.windows, around).windows
-    chosen = np.flatnonzero(shapely.intersects_xy(near_site, windows.centres))
+    chosen = np.flatnonzero(windows.among(scored))
     neighbourhoods = Neighbourhoods(windows, settings.scale)
     with TemporaryDirectory() as scratch:
         encoded: Floats = np.empty((len(windows), 0))

@@ -34,7 +34,14 @@ def test_a_crossed_outline_is_repaired_and_what_has_no_area_is_left_out(tmp_path
     bow_tie = shapely.Polygon([(X, Y), (X + 10, Y + 10), (X + 10, Y), (X, Y + 10)])
     shapes = [bow_tie, shapely.Point(X, Y), None]
     city = read(save(tmp_path / "b.gpkg", shapes, floors=[1, 2, 3]))
-    assert shapely.area(city.footprints.shapes) == pytest.approx([50])
+    assert shapely.area(city.footprints.shapes).sum() == pytest.approx(50)
+
+
+def test_each_part_of_a_multipolygon_is_a_building(tmp_path):
+    rows = read(save(tmp_path / "rows.gpkg", THREE, floors=[2, 2, 5]))
+    shapes = [shapely.multipolygons(THREE[:2]), THREE[2]]
+    parts = read(save(tmp_path / "parts.gpkg", shapes, floors=[2, 5]))
+    assert parts.footprints.digest == rows.footprints.digest
 
 
 def test_a_point_with_a_margin_masks_a_square(tmp_path):

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import geopandas
 import numpy as np
@@ -69,6 +70,7 @@ name = "flat"
 file = "heat.tif"
 factor = 0
 offset = 0.1
+log = true
 """
 
 
@@ -115,7 +117,7 @@ def test_the_report_has_every_phase_and_names_its_encoder(run):
         "Heat &lt;b&gt;",
     ):
         assert text in page
-    assert "flat has too few values, or too little variation" in page
+    assert "ln(1 + flat) has too few values, or too little variation" in page
 
 
 def test_results_stand_in_the_runs_graph_and_match_the_table_of_windows(run, engine):
@@ -186,6 +188,8 @@ def test_the_taller_scheme_is_predicted_to_be_hotter(cli, folder, run, tmp_path)
     assert heat["first"] < 0 < heat["second"]
     assert heat["difference"] > heat["validation_rmse"] > 0
     assert flat["difference"] is None
+    assert (heat["unit"], flat["unit"]) == ("own", "ln(1 + x)")
+    assert json.loads(done.out)["windows"] == json.loads(done.out)["site_windows"] > 8
     assert set(pl.read_csv(tmp_path / "out.csv")["scheme"]) == {"first", "second"}
 
     alone = cli("-C", folder, "morph", "predict", tall, "--json")
@@ -225,12 +229,79 @@ def test_footprints_in_another_city_are_their_own_neighbourhood(folder, run, tmp
 
 def test_schemes_outside_what_the_models_know_are_refused(folder, run, tmp_path):
     predictor, here = Predictor.open(folder), scheme(tmp_path / "here.geojson", 5)
-    with pytest.raises(InputError, match=r"towers\.geojson: No window.*for over 40 floors"):
+    with pytest.raises(InputError, match=r"towers\.geojson has 36 buildings of over 40 floors"):
         predictor.compare(here, scheme(tmp_path / "towers.geojson", 60))
     with pytest.raises(InputError, match="lie apart"):
         predictor.compare(here, scheme(tmp_path / "there.geojson", 5, corner=(X + 5000, Y)))
     with pytest.raises(InputError, match='no morph run "other"'):
         Predictor.open(folder, "other")
+
+
+def test_no_scheme_is_scored_without_some_of_its_buildings(folder, run, tmp_path):
+    predictor = Predictor.open(folder, model="ridge")
+    blocks = town(720, origin=(X + 700, Y + 700)).shapes
+    tower = save(tmp_path / "tower.gpkg", blocks, floors=[45] + [5] * (len(blocks) - 1))
+    with pytest.raises(InputError, match=r"1 building of over 40 floors \(up to 45\)"):
+        predictor.predict(tower)
+    hut = shapely.box(X + 2900, Y + 900, X + 2910, Y + 910)
+    sparse = save(tmp_path / "hut.gpkg", [*blocks, hut], floors=[5] * (len(blocks) + 1))
+    with pytest.raises(InputError, match=r"leave out 1 of its.*for coverage under 0\.1"):
+        predictor.predict(sparse)
+
+
+def test_a_schemes_heights_are_in_the_studys_unit_or_refused(folder, run, tmp_path):
+    predictor = Predictor.open(folder, model="ridge")
+    feet = predictor.setup.changed(footprints={"height": "Height", "floor_height": 10})
+    predictor, shapes = replace(predictor, setup=feet), town(360, origin=(X + 900, Y + 900)).shapes
+    path = save(tmp_path / "s.gpkg", shapes, height=[40] * 36, h=[12] * 36, n=[4] * 36)
+    expected = predictor.predict(path, floors="n", height="h").summary
+    assert predictor.predict(path).summary == expected
+    assert predictor.predict(path, height="h", floor_height=3).summary == expected
+    with pytest.raises(InputError, match=r'unit of "h" is unclear.*--floor-height'):
+        predictor.predict(path, height="h")
+
+
+def test_schemes_and_sites_are_layers_or_tables(cli, folder, run, tmp_path):
+    shapes, layers = town(360, origin=(X + 900, Y + 900)).shapes, tmp_path / "all.gpkg"
+    box = shapely.box(X + 900, Y + 900, X + 1260, Y + 1260)
+    for name, outlines, floors in (("low", shapes, 2), ("tall", shapes, 18), ("site", [box], 0)):
+        frame = geopandas.GeoDataFrame(geometry=list(outlines), crs=CRS).assign(floors=floors)
+        frame.to_crs(4326).to_file(layers, layer=name)
+        frame.rename_geometry("outline").to_csv(tmp_path / f"{name}.csv")
+    tables = [tmp_path / "low.csv", tmp_path / "tall.csv", "--wkt", "outline", "--crs", CRS]
+    site_layer, differences = ["--site", layers, "--site-layer", "site"], []
+    for arguments in (
+        [layers, layers, "--layer", "low", "--layer", "tall", *site_layer],
+        [*tables, "--site", tmp_path / "site.csv"],
+        [*tables, *site_layer],
+    ):
+        done = cli("-C", folder, "morph", "compare", *arguments, "--model", "ridge", "--json")
+        assert done.status == 0, done.err
+        differences.append(json.loads(done.out)["indicators"][0]["difference"])
+    assert differences == pytest.approx([differences[0]] * 3, rel=0.02)
+    assert differences[0] > 0
+
+
+def test_the_release_in_use_chooses_the_study(folder, run, tmp_path):
+    copy = shutil.copytree(folder, tmp_path / "town")
+    earlier = Releases.of(copy).current_id()
+    later = evaluation.evaluate(copy, models=["ridge"], holdout=True, scales=())
+    assert Predictor.open(copy).run.id == later.id
+    Releases.of(copy).roll_back(earlier)
+    assert Predictor.open(copy).run.id == run.id
+    assert Predictor.open(copy, later.id).run.id == later.id
+
+
+def test_saving_over_a_runs_table_leaves_the_release_as_it_was(folder, run):
+    published = Releases.of(folder).current().run_folder(run.id)
+    for name in ("windows.csv", "report.html", "run.json"):
+        assert not (published / name).samefile(run.folder / name)
+
+
+@pytest.mark.parametrize("command", ["encode", "distil"])
+def test_no_output_replaces_a_file_of_a_run(cli, folder, run, tmp_path, command):
+    done = cli("-C", folder, "morph", command, "--vae", tmp_path, "-o", run.folder / "latents.npy")
+    assert (done.status, "the project's own files" in done.err) == (2, True)
 
 
 def test_an_interrupted_study_keeps_its_finished_models(cli, folder, run, tmp_path, monkeypatch):
@@ -281,11 +352,15 @@ def test_a_study_without_indicators_is_refused_before_any_file_is_read(tmp_path)
 
 
 @pytest.mark.parametrize("name", ["town.gpkg", "heat.tif"])
-def test_a_run_is_stale_while_a_file_that_it_read_differs(folder, run, tmp_path, name):
+def test_a_run_is_stale_while_a_file_that_it_read_differs(folder, run, tmp_path, caplog, name):
     copy = shutil.copytree(folder, tmp_path / "town")
 
     def is_stale():
-        return {entry.id: entry.stale for entry in build(copy).manifest.runs}[run.id]
+        stale = {entry.id: entry.stale for entry in build(copy).manifest.runs}[run.id]
+        caplog.clear()
+        Predictor.open(copy)
+        assert (f"have changed since run {run.id}" in caplog.text) == stale
+        return stale
 
     assert not is_stale()
     (copy / name).write_bytes((folder / name).read_bytes() + b"\0")

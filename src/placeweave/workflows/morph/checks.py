@@ -67,6 +67,8 @@ def distil(
     Returns its score on a twentieth of the `count` windows, which it did not train on. Tuned
     weights are written only if they beat the built-in ones there.
     """
+    for setup in cities:
+        setup.check_output(output)
     settings, teacher = cities[0].settings, cities[0].changed(encoder={"name": "sd-vae"}).encoder
     torch.manual_seed(settings.seed)
     network = distilled.load() if tune else distilled.DistilledNetwork()

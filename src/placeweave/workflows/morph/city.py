@@ -38,6 +38,8 @@ class City:
     projection: Projection
     estimated_floors: int
     """How many footprints had no floors or height, and took those of their neighbours."""
+    height_column: str | None
+    """The column of heights, if any footprint's floors come from it."""
 
     def footprints_in(self, projection: Projection) -> Footprints:
         if projection == self.projection:
@@ -58,16 +60,17 @@ def read_city(
     projection = Projection.around(table.geometries)
     _refuse_strays(table)
     table = _polygons(replace(table, shapes=in_metres(table.geometries, projection)))
-    floors = _floors(table, settings)
-    if unknown := int(np.isnan(floors).sum()):
+    floors, height_column = _floors(table, settings)
+    shapes, rows = shapely.get_parts(table.geometries, return_index=True)
+    if unknown := int(np.isnan(floors[rows]).sum()):
         log.info(
             "%s: %s of %s footprints have no floors or height, and take their neighbours' median.",
-            *(table.name, f"{unknown:,}", f"{len(table):,}"),
+            *(table.name, f"{unknown:,}", f"{len(shapes):,}"),
         )
-    footprints = Footprints(table.geometries, completed_floors(table.geometries, floors))
+    footprints = Footprints(shapes, completed_floors(shapes, floors[rows]))
     if gaps:
         footprints = replace(footprints, gaps=_read_gaps(gaps, resolve, projection))
-    return City(footprints, projection, unknown)
+    return City(footprints, projection, unknown, height_column)
 
 
 def located(settings: TableSettings, resolve: Resolve, *columns: str | None) -> sources.Table:
@@ -129,8 +132,8 @@ def _refuse_strays(table: sources.Table) -> None:
         )
 
 
-def _floors(table: sources.Table, settings: FootprintSettings) -> Floats:
-    """NaN where a footprint has neither floors nor a height above zero."""
+def _floors(table: sources.Table, settings: FootprintSettings) -> tuple[Floats, str | None]:
+    """NaN where a row has no floors or height above zero; and the column of heights, if used."""
     floors, height = settings.floors, settings.height
     if not (floors or height):
         floors, height = (
@@ -153,4 +156,5 @@ def _floors(table: sources.Table, settings: FootprintSettings) -> Floats:
     counts = pl.select(pl.coalesce(pl.when(column > 0).then(column) for column in columns))
     if counts.to_series().is_null().all():
         raise InputError(f"{table.where(column=floors or height)} has no number above zero.")
-    return counts.to_series().to_numpy()
+    counted = (columns[0] > 0).sum() if floors else 0
+    return counts.to_series().to_numpy(), height if counts.to_series().count() > counted else None

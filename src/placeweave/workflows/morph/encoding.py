@@ -14,6 +14,8 @@ from placeweave.sources.writing import write_table
 from placeweave.spatial.projection import Projection
 from placeweave.workflows.morph.setup import Setup
 
+TABLE = ".windows.csv"
+
 
 @dataclass(frozen=True)
 class Encoded:
@@ -40,6 +42,9 @@ def encode(
     output = Path(output) if output else None
     if output and output.suffix != ".npy":
         raise InputError(f"{output}: end the name in .npy.")
+    if output:
+        setup.check_output(output)
+        setup.check_output(output.with_suffix(TABLE))
     source: latents.Source = latents.Encoding.batches
     if cluster:
         with needs_extra("cluster"):
@@ -51,7 +56,7 @@ def encode(
     if output:
         latents.write(encoding, output, dtype="float16" if half else "float32", source=source)
         table = window_table(encoding.windows, setup.city.projection)
-        write_table(table.with_columns(encoder=pl.lit(label)), output.with_suffix(".windows.csv"))
+        write_table(table.with_columns(encoder=pl.lit(label)), output.with_suffix(TABLE))
     file = output or latents.cached(encoding, source)
     return Encoded(file, label, np.load(file, mmap_mode="r").shape, setup.selection.removed)
 

@@ -120,6 +120,7 @@ def _finish(draft: Draft, findings: Findings, regions: Regions) -> Run:
             "encoder": setup.encoder.label,
             "encoder_identity": identity(setup.encoder),
             "crs": setup.city.projection.crs,
+            "height_column": setup.city.height_column,
             "windows": len(study.design.windows),
             "windows_used": len(study.design.chosen),
             "removed": setup.selection.removed,

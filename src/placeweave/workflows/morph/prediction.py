@@ -6,37 +6,38 @@ from typing import Any, Self
 
 import numpy as np
 import polars as pl
-import shapely
-from safetensors.numpy import load_file
 
 from placeweave.errors import InputError, check_format, suggestion
 from placeweave.morphology import schemes
 from placeweave.morphology.encoders import identity
-from placeweave.morphology.footprints import Footprints
+from placeweave.morphology.lattice import Windows
 from placeweave.morphology.unknowns import known_mean
 from placeweave.progress import log
 from placeweave.project import Project
 from placeweave.project.morphology import MorphSettings
-from placeweave.project.tables import TableSettings
-from placeweave.provenance.runs import Run, stored_runs
-from placeweave.spatial.projection import Projection
-from placeweave.workflows.morph.city import read_areas
+from placeweave.provenance.runs import Run, published_runs, stored_runs
+from placeweave.store.releases import Releases
 from placeweave.workflows.morph.encoding import window_table
-from placeweave.workflows.morph.evaluation import CITY, FORMAT, MODELS, STAGE
+from placeweave.workflows.morph.evaluation import FORMAT, MODELS, STAGE
 from placeweave.workflows.morph.findings import Outcome, number
+from placeweave.workflows.morph.proposals import Proposals
 from placeweave.workflows.morph.setup import Setup
+
+LOG_UNIT = "ln(1 + x)"
 
 
 @dataclass(frozen=True)
 class Prediction:
-    """Values are deviations from the neighbourhood's mean, in each indicator's own unit."""
+    """Values are deviations from the neighbourhood's mean, in the `unit` that `summary` gives."""
 
     run: str
     encoder: str
     summary: list[dict[str, Any]]
     """A row for each indicator, with the mean over the site and the validation error."""
     windows: pl.DataFrame
-    """A row for each window on the site."""
+    """A row for each window that was scored."""
+    site_windows: int
+    """How many windows the site has, scored or not."""
 
 
 @dataclass(frozen=True)
@@ -54,15 +55,11 @@ class Predictor:
     ) -> Self:
         """A project's newest morph run, or the one named.
 
+        The newest is that of the current release, as in queries.
         Each indicator is predicted by the model that did best on validation, or else by `model`.
         """
         project = Project.open(folder)
-        runs = {run.id: run for run in stored_runs(project.runs, STAGE)}
-        if not runs:
-            raise InputError(f"{folder} has no study yet. Run: placeweave morph evaluate")
-        if run_id and run_id not in runs:
-            raise InputError(f'{folder} has no morph run "{run_id}". {suggestion(run_id, runs)}')
-        run = runs[run_id or list(runs)[-1]]
+        run = _study(project, run_id)
         check_format(run.folder, run.summary["format"], FORMAT)
         settings = {name: value for name, value in run.settings.items() if name != "latents"}
         setup = Setup(MorphSettings.model_validate(settings), project)
@@ -87,13 +84,13 @@ class Predictor:
 
         The keywords are those of `[morph.footprints]`, such as `height="h"`.
         """
-        (table,) = self._score([footprints], site, columns)
+        (table,), total = self._score([footprints], site, columns)
         means = known_mean(table.select(self._columns).to_numpy())
         summary = [
-            {"indicator": outcome.name, "deviation": number(mean), **_quality(outcome)}
+            {"indicator": outcome.name, "deviation": number(mean), **self._notes(outcome)}
             for outcome, mean in zip(self.outcomes, means, strict=True)
         ]
-        return Prediction(self.run.id, self.setup.encoder.label, summary, table)
+        return Prediction(self.run.id, self.setup.encoder.label, summary, table, total)
 
     def compare(
         self,
@@ -104,72 +101,50 @@ class Predictor:
         **columns: Any,
     ) -> Prediction:
         """Score two schemes for one site, over the windows that both leave in the models' range."""
-        tables = self._score([first, second], site, columns)
-        shared = tables[0].join(tables[1], ["x", "y"], how="semi").select("x", "y")
-        if shared.is_empty():
-            raise InputError(f"{first} and {second} share no window. Give schemes for one site.")
-        tables = [table.join(shared, ["x", "y"], how="semi") for table in tables]
+        tables, total = self._score([first, second], site, columns)
         a, b = (known_mean(table.select(self._columns).to_numpy()) for table in tables)
+        differences = np.where(np.isclose(a, b, rtol=1e-9, atol=0), 0, b - a)
         summary = [
             {
                 "indicator": outcome.name,
                 "first": number(a[i]),
                 "second": number(b[i]),
-                "difference": number(b[i] - a[i]),
-                **_quality(outcome),
+                "difference": number(differences[i]),
+                **self._notes(outcome),
             }
             for i, outcome in enumerate(self.outcomes)
         ]
         named = zip(("first", "second"), tables, strict=True)
         both = pl.concat(table.with_columns(scheme=pl.lit(name)) for name, table in named)
-        return Prediction(self.run.id, self.setup.encoder.label, summary, both)
+        return Prediction(self.run.id, self.setup.encoder.label, summary, both, total)
 
     @property
     def _columns(self) -> list[str]:
         return [f"{outcome.name} predicted deviation" for outcome in self.outcomes]
 
-    def _score(
-        self, files: list[str | Path], site_file: str | Path | None, columns: dict[str, Any]
-    ) -> list[pl.DataFrame]:
-        projection = Projection.named(self.run.summary["crs"])
-        city = Footprints.from_arrays(load_file(self.run.folder / CITY))
-        cities = [Setup.of_file(file, **columns).city for file in files]
-        if not cities[0].fits(projection):
-            projection, city = cities[0].projection, Footprints(city.shapes[:0], city.floors[:0])
-        plans = [one.footprints_in(projection) for one in cities]
-        hulls = [shapely.convex_hull(shapely.geometrycollections(plan.shapes)) for plan in plans]
-        if shapely.distance(hulls[0], hulls[-1]) > self.setup.settings.windows.size:
-            raise InputError(f"{files[0]} and {files[-1]} lie apart. Give schemes for one site.")
-        site = shapely.convex_hull(shapely.union_all(hulls))
-        if site_file:
-            site = shapely.union_all(
-                read_areas(TableSettings(file=str(site_file)), Path, projection)
-            )
-        if not all(shapely.intersects(site, plan.shapes).any() for plan in plans):
-            raise InputError(f"{site_file} lies apart from the footprints. Check its crs.")
-        if not len(city.near(shapely.buffer(site, self.setup.settings.scale / 2).bounds)):
-            log.warning(
-                "%s lies outside the city that the models learned from, at %.3f, %.3f (longitude, "
-                "latitude). If it should not, check its crs.",
-                files[0],
-                *shapely.get_coordinates(projection.to_degrees(shapely.centroid([site])))[0],
-            )
-        return [
-            self._table(schemes.rebuilt(city, site, plan), site, projection, file)
-            for plan, file in zip(plans, files, strict=True)
-        ]
+    def _notes(self, outcome: Outcome) -> dict[str, Any]:
+        entries = (entry for entry in self.setup.settings.indicators if entry.name == outcome.name)
+        return {
+            "unit": LOG_UNIT if min(entries, key=lambda entry: entry.year or 0).log else "own",
+            "validation_rmse": outcome.rmse,
+            "validation_r2": outcome.r2,
+            "model": outcome.model,
+        }
 
-    def _table(
-        self, city: Footprints, site: shapely.Geometry, projection: Projection, file: str | Path
-    ) -> pl.DataFrame:
+    def _score(
+        self, files: list[str | Path], site: str | Path | None, columns: dict[str, Any]
+    ) -> tuple[list[pl.DataFrame], int]:
+        proposals = Proposals.read(files, site, self.run, self.setup.settings, **columns)
+        windows, total = proposals.windows(self.setup.settings.windows)
+        return [self._table(proposals, n, windows) for n in range(len(files))], total
+
+    def _table(self, proposals: Proposals, index: int, windows: Windows) -> pl.DataFrame:
         settings = self.setup.settings.model_copy(update={"encoder": self.setup.encoder})
+        file, city = proposals.files[index], proposals.cities[index]
         models = [outcome.model for outcome in self.outcomes]
-        try:
-            found = schemes.forecast(
-                city, site, settings, models=models, folder=self.run.folder / MODELS
-            )
-        except InputError as error:
-            raise InputError(f"{file}: {error}") from error
+        found = schemes.forecast(
+            city, proposals.site, windows, settings, models=models, folder=self.run.folder / MODELS
+        )
         if thin := int(np.sum(found.fullness < settings.share)):
             log.warning(
                 "%s: %d of %d windows have less of a neighbourhood than the %s that the models "
@@ -177,12 +152,34 @@ class Predictor:
                 *(file, thin, len(found.windows), f"{settings.share:.0%}"),
             )
         values = zip(self._columns, found.deviations.T, strict=True)
-        return window_table(found.windows, projection).with_columns(
+        return window_table(found.windows, proposals.projection).with_columns(
             *(pl.Series(name, column, nan_to_null=True) for name, column in values),
             neighbourhood=found.fullness.round(3),
             encoder=pl.lit(self.setup.encoder.label),
         )
 
 
-def _quality(outcome: Outcome) -> dict[str, Any]:
-    return {"validation_rmse": outcome.rmse, "validation_r2": outcome.r2, "model": outcome.model}
+def _study(project: Project, run_id: str | None) -> Run:
+    """The current release chooses the run, and the project's own folder has its models."""
+    runs = {run.id: run for run in stored_runs(project.runs, STAGE)}
+    if not runs:
+        raise InputError(f"{project.folder} has no study yet. Run: placeweave morph evaluate")
+    if run_id and run_id not in runs:
+        raise InputError(
+            f'{project.folder} has no morph run "{run_id}". {suggestion(run_id, runs)}'
+        )
+    releases = Releases(project.releases)
+    if run_id and not releases.current_id():
+        return runs[run_id]
+    release = releases.current()
+    published = [run.id for run in published_runs(release.folder, STAGE) if run.id in runs]
+    if not (run_id or published):
+        raise InputError(
+            f"Release {release.id} has none of the studies in {project.runs}. Name one with "
+            f"--run, such as {list(runs)[-1]}, or run: placeweave build"
+        )
+    run, manifest = runs[run_id or published[-1]], release.manifest
+    stale = {entry.id: entry.stale for entry in manifest.runs}
+    if stale.get(run.id, run.facts_hash != manifest.facts_hash):
+        run.warn_stale("morph evaluate")
+    return run

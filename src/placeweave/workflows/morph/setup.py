@@ -10,6 +10,7 @@ import shapely
 
 from placeweave.arrays import Floats
 from placeweave.errors import InputError
+from placeweave.files import keep_apart
 from placeweave.morphology import latents, metrics
 from placeweave.morphology.inputs import Inputs
 from placeweave.morphology.lattice import Windows
@@ -18,6 +19,7 @@ from placeweave.morphology.windows import Selection, select
 from placeweave.progress import log
 from placeweave.project import Project
 from placeweave.project.morphology import EncoderSettings, MorphSettings
+from placeweave.project.outputs import check_output
 from placeweave.workflows.area import study_area
 from placeweave.workflows.morph.city import City, Resolve, in_metres, read_city
 
@@ -88,6 +90,11 @@ class Setup:
         if not (inside := Overlay(windows).touches(outline)).any():
             raise InputError("The footprints lie outside the project's area. Check their crs.")
         return windows[inside]
+
+    def check_output(self, path: Path) -> None:
+        """Refuse an output that would replace the footprints, or one of a project's files."""
+        keep_apart(path, *self.settings.files(self.resolve))
+        check_output(path, self.project.folder if self.project else None)
 
     def encoding(self, windows: Windows) -> latents.Encoding:
         return latents.Encoding(self.city.footprints, windows, self.settings.windows, self.encoder)
