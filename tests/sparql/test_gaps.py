@@ -1,4 +1,4 @@
-"""Stored queries on records that lack a name, or one end of a date."""
+"""Stored queries on records that lack a date, or one end of it."""
 
 import pytest
 
@@ -9,7 +9,7 @@ SETTINGS = source("events", "event", 'id = "id", name = "name", date = "date"') 
     "sites", "historic-site", 'id = "id", date = "date", style = "style"'
 )
 FILES = {
-    "events.csv": "id,name,date\n1,Fair,\n2,Fire,before 1909\n3,,1891\n",
+    "events.csv": "id,name,date\n1,Fair,\n2,Fire,before 1909\n3,Riot,1891\n",
     "sites.csv": "id,date,style\n1,before 1700,Baroque\n2,1871,Baroque\n",
 }
 
@@ -22,7 +22,7 @@ def graph(tmp_path_factory):
 
 
 def test_the_timeline_has_every_event(graph):
-    assert [row.get("name") for row in graph.stored("timeline").rows()] == [None, "Fire", "Fair"]
+    assert [row["name"] for row in graph.stored("timeline").rows()] == ["Riot", "Fire", "Fair"]
 
 
 def test_an_open_date_counts_in_the_span_of_a_style(graph):

@@ -38,8 +38,8 @@ def check(build: Build, readings: Mapping[str, Reading]) -> None:
     account = "\n".join(line for cause in report.causes() for line in tracer.lines(cause))
     if report.violations:
         raise CheckError(
-            f"{account}\nThe data breaks the shapes {report.violations:,} times, so no release was "
-            f"made. The whole report is {rejected}."
+            f"{account}\nThe data breaks the shapes {counted(report.violations, 'time')}, so no "
+            f"release was made. The whole report is {rejected}."
         )
     if account:
         log.warning("%s", account)
