@@ -116,7 +116,7 @@ def _references(proposal: Proposal, column: str) -> Any:
 
 def _blank_nobodies_among(proposal: Proposal, column: str, marks: str) -> None:
     """As in "Unknown; Jo Roe"."""
-    lists = proposal.values(column).str.split(f"[{marks}]", literal=False)
+    lists = proposal.values(column).str.extract_all(f"[^{marks}]+")
     items = lists.filter(lists.list.len() > 1).explode().str.strip_chars()
     for nobody in items.filter(items.str.contains(_NOBODY)).unique().sort().str.escape_regex():
         pattern = rf"(^|[{marks}])\s*{nobody}\s*([{marks}]|$)"
