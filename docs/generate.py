@@ -54,12 +54,12 @@ def project_file() -> Iterator[str]:
         yield inspect.cleandoc(model.__doc__ or "")
         if is_table:
             yield "It also takes the settings of [any table or layer](#any-table-or-layer)."
-        rows = []
+        rows, docstrings = [], _docstrings(model)
         for name, field in model.model_fields.items():
             if is_table and name in TableSettings.model_fields:
                 continue
             key = name.replace("_", "-")
-            meaning = _docstrings(model).get(name, "") + _upper_limit(field)
+            meaning = docstrings.get(name, "") + _upper_limit(field)
             for inner in tables_in(field.annotation):
                 if inner not in places:
                     parent = places[model].strip("`") + "." if places[model][0] == "`" else ""

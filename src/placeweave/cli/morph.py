@@ -286,12 +286,10 @@ def _setup(context: typer.Context, footprints: Path | None) -> "Setup":
 
 
 def _check_table(output: Path | None, *inputs: Path | None) -> None:
-    from placeweave.files import keep_apart
     from placeweave.project.outputs import check_output
 
     if output:
-        keep_apart(output, *inputs)
-        check_output(output)
+        check_output(output, *inputs)
 
 
 def _show(prediction: "Prediction", output: Path | None, as_json: bool) -> None:

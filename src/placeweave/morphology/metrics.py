@@ -19,8 +19,8 @@ from placeweave.morphology.footprints import Footprints, centroids
 from placeweave.morphology.lattice import Windows
 from placeweave.morphology.overlay import NEGLIGIBLE_AREA, Overlay
 from placeweave.morphology.unknowns import ratio
+from placeweave.project.morphology import METRES_PER_FLOOR
 
-FLOOR_METRES = 3.0
 HIGH_RISE_FLOORS = 10
 ATTACHED_METRES = 0.5
 WIDEST_GAP_METRES = 100.0
@@ -33,7 +33,7 @@ class Fabric:
         overlay, roofs, buildings = Overlay(windows), footprints.roofs, footprints.buildings
         self.windows = windows
         self.shapes, self.floors = buildings.shapes, buildings.floors
-        self.heights = FLOOR_METRES * self.floors
+        self.heights = METRES_PER_FLOOR * self.floors
         self.areas: Floats = shapely.area(self.shapes)
         self.perimeters: Floats = shapely.length(self.shapes)
         self.centroids = centroids(self.shapes)

@@ -24,9 +24,12 @@ class Selection:
     removed: dict[str, int]
     """How many windows each filter took away, in the order applied."""
 
+    @property
+    def causes(self) -> str:
+        return ", ".join(f"{count:,} for {reason}" for reason, count in self.removed.items())
+
     def __str__(self) -> str:
-        removed = ", ".join(f"{count:,} for {reason}" for reason, count in self.removed.items())
-        return f"Kept {len(self.windows):,} windows. Removed {removed}."
+        return f"Kept {len(self.windows):,} windows. Removed {self.causes}."
 
 
 def select(

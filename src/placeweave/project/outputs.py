@@ -7,14 +7,15 @@ from pathlib import Path
 from urllib.parse import quote
 
 from placeweave.errors import InputError
-from placeweave.files import with_sidecars
+from placeweave.files import keep_apart, with_sidecars
 from placeweave.project import PROJECT_FILE, Project
 
 _KEPT_FOLDERS = ("links", "mappings", "ontology", "runs", "shapes", "sparql")
 
 
-def check_output(path: Path, folder: Path | None = None) -> None:
-    """For the project in `folder`, and any that the path lies in."""
+def check_output(path: Path, *inputs: Path | None, folder: Path | None = None) -> None:
+    """For the command's `inputs`, the project in `folder`, and any that the path lies in."""
+    keep_apart(path, *inputs)
     if not path.exists():
         return
     for above in filter(None, (folder, *path.resolve().parents)):

@@ -47,7 +47,7 @@ def export(
         raise InputError(f'"{format}" is not a format. {suggestion(format, FORMATS)}')
     if path.resolve().is_relative_to(release.folder.parent.resolve()):
         raise InputError(f"{path} is among the releases, which never change. Write it elsewhere.")
-    check_output(path, release.folder.parent.parent)
+    check_output(path, folder=release.folder.parent.parent)
     if predictions and not (format == "rdf" and triples.format_of(path).supports_datasets):
         raise InputError(
             "Predictions are exported only in named graphs, where they cannot pass for facts. "

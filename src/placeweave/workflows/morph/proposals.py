@@ -85,7 +85,6 @@ class Proposals:
         """
         on_site = schemes.centred_on(self.site, settings)
         kept = schemes.in_range(self.cities, on_site, settings)
-        causes = ", ".join(f"{count:,} for {reason}" for reason, count in kept.removed.items())
         for file, plan in zip(self.files, self.plans, strict=True):
             floors = plan.floors[shapely.intersects(self.site, plan.shapes)]
             if tall := int((floors > settings.max_floors).sum()):
@@ -102,13 +101,14 @@ class Proposals:
                 raise InputError(
                     f"{file}: a score would leave out {lost or len(plan):,} of its "
                     f"{counted(len(plan), 'building')}. Of the site's {len(on_site):,} windows, "
-                    f"the study's filters remove {causes}. Give a --site without those buildings, "
-                    "or change the filters under [morph.windows] and run: placeweave morph evaluate"
+                    f"the study's filters remove {kept.causes}. Give a --site without those "
+                    "buildings, or change the filters under [morph.windows] and run: "
+                    "placeweave morph evaluate"
                 )
         log.info(
             "Scoring %s of the site's %s.%s",
             *(f"{len(kept.windows):,}", counted(len(on_site), "window")),
-            causes and f" Removed {causes}.",
+            kept.causes and f" Removed {kept.causes}.",
         )
         return kept.windows, len(on_site)
 

@@ -10,7 +10,6 @@ import shapely
 
 from placeweave.arrays import Floats
 from placeweave.errors import InputError
-from placeweave.files import keep_apart
 from placeweave.morphology import latents, metrics
 from placeweave.morphology.inputs import Inputs
 from placeweave.morphology.lattice import Windows
@@ -93,8 +92,8 @@ class Setup:
 
     def check_output(self, path: Path) -> None:
         """Refuse an output that would replace the footprints, or one of a project's files."""
-        keep_apart(path, *self.settings.files(self.resolve))
-        check_output(path, self.project.folder if self.project else None)
+        folder = self.project.folder if self.project else None
+        check_output(path, *self.settings.files(self.resolve), folder=folder)
 
     def encoding(self, windows: Windows) -> latents.Encoding:
         return latents.Encoding(self.city.footprints, windows, self.settings.windows, self.encoder)
