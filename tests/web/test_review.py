@@ -27,15 +27,20 @@ def worklist(tmp_path):
         yield opened
 
 
+@pytest.fixture
+def press(tab):
+    def and_wait(key):
+        with tab.expect_navigation():
+            tab.keyboard.press(key)
+
+    return and_wait
+
+
 def on_disk(worklist):
     return [(link.verdict, link.target_id) for link in sssom.read(worklist.file)]
 
 
-def test_a_review_by_keyboard_is_on_disk_after_each_key(worklist, tab):
-    def press(key):
-        with tab.expect_navigation():
-            tab.keyboard.press(key)
-
+def test_a_review_by_keyboard_is_on_disk_after_each_key(worklist, tab, press):
     with serving(create_app(worklist, "Tester")) as address:
         tab.goto(address)
         assert "<script>alert(1)</script>" in tab.inner_text("main")
@@ -88,11 +93,7 @@ def test_the_public_site_takes_no_decisions(tmp_path):
         assert client.post("/", data={"action": "none"}).status_code == 405
 
 
-def test_rows_that_say_the_same_can_be_decided_and_undone_together(worklist, tab):
-    def press(key):
-        with tab.expect_navigation():
-            tab.keyboard.press(key)
-
+def test_rows_that_say_the_same_can_be_decided_and_undone_together(worklist, tab, press):
     with serving(create_app(worklist, "Tester")) as address:
         tab.goto(address)
         press("n")

@@ -99,11 +99,15 @@ def test_a_spelling_that_is_linked_later_does_not_displace_the_kept_iri(folder):
     assert Town(build(folder))("[] dcterms:isReplacedBy ?a") == [KEPT, KEPT]
 
 
-def test_a_decision_splits_namesakes_who_are_then_linked_apart(folder):
+def split_namesakes(folder):
     with reviewing_project(folder) as worklist:
         (subject,) = (s for s in worklist.subjects if len(s.works) == 2)
         split = worklist.link(subject, "split")
         worklist.decide([replace(split, target=subject.works[1][0], reviewer="Tester")])
+
+
+def test_a_decision_splits_namesakes_who_are_then_linked_apart(folder):
+    split_namesakes(folder)
     with reviewing_project(folder) as worklist:
         namesakes = [s for s in worklist.subjects if s.query.name == "Perpetua Oakhollow"]
         for subject, record in zip(namesakes, (ELDER, YOUNGER), strict=True):
@@ -116,10 +120,7 @@ def test_a_decision_splits_namesakes_who_are_then_linked_apart(folder):
 
 
 def test_links_and_decisions_follow_a_change_of_base(folder):
-    with reviewing_project(folder) as worklist:
-        (subject,) = (s for s in worklist.subjects if len(s.works) == 2)
-        split = worklist.link(subject, "split")
-        worklist.decide([replace(split, target=subject.works[1][0], reviewer="Tester")])
+    split_namesakes(folder)
     with reviewing_project(folder) as worklist:
         *_, namesake = (s for s in worklist.subjects if s.query.name == "Perpetua Oakhollow")
         link = worklist.link(namesake, "accept", worklist.candidate(namesake, YOUNGER))
